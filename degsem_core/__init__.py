@@ -1,0 +1,1 @@
+"""Building: corpus readers, parsers, event rules, the Spark stages and the on-disk format."""

@@ -1,0 +1,81 @@
+"""From the paths that a user gives to the files that are read."""
+
+import codecs
+import glob
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import fsspec
+
+from degsem_core.config import Input, Source
+from degsem_core.corpus.files import CorpusFile, reading
+from degsem_core.corpus.sniff import FORMATS
+from degsem_core.errors import DegsemError, unknown
+from degsem_core.storage import Place, fingerprint, locate
+
+BUILD_MARKER = "degsem-build.json"
+_STRAY_NAME = re.compile(
+    r"(readme|licen[cs]e|copying|changelog|md5sums?|sha\d+sums?|dataset_infos?)([._-].*)?|thumbs\.db|desktop\.ini"
+    r"|.*(\.(md|crc|md5|sha\d*|log|bak|partial)|~|multistream-index.*)",
+    re.IGNORECASE,
+)
+
+
+def list_files(source: Source, defaults: Input) -> tuple[list[CorpusFile], list[str]]:
+    """A source's files in order, not yet opened, and the stray files beside them."""
+    encoding, format = source.encoding or defaults.encoding, (source.format or defaults.format or "").lower()
+    if format and format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    try:
+        encoding = codecs.lookup(encoding).name
+    except LookupError:
+        raise DegsemError(f"Unknown encoding {encoding!r}. Try utf-8, latin-1 or cp1252.") from None
+
+    place = locate(source.path)
+    found = sorted(_walk(place))
+    if not found:
+        raise DegsemError(f"No file was found at {source.path}.")
+    builds = tuple(url.removesuffix(BUILD_MARKER) for url, _, _, _ in found if url.endswith(f"/{BUILD_MARKER}"))
+    # The BNC's download holds its manual, schemas and tools beside Texts/.
+    is_bnc = any(re.search(r"/Texts/[A-K]/\w\w/\w{3}\.xml", url) for url, _, _, _ in found)
+    files, strays = [], []
+    for url, inner, size, stamp in found:
+        if url.startswith(builds):
+            continue
+        hidden = any(part.startswith((".", "_")) for part in inner.split("/"))
+        if hidden or _STRAY_NAME.fullmatch(inner.rpartition("/")[2]) or (is_bnc and "/Texts/" not in url):
+            strays.append(url)
+        else:
+            files.append(CorpusFile(url, size, stamp, place.url, encoding, format))
+    return files, strays
+
+
+def _walk(place: Place) -> Iterator[tuple[str, str, int, str]]:
+    """Each file's URL, its path within the source (empty if the user named it), size and stamp."""
+    system, path = place.resolve()
+    prefix = "" if place.is_local else place.url.removesuffix(path.lstrip("/"))
+    is_glob = glob.has_magic(path) and not system.exists(path)
+    for match in system.glob(path) if is_glob else [path]:
+        if system.isdir(match):
+            entries = {name.removeprefix(f"{match}/"): info for name, info in _find(system, match).items()}
+        else:
+            entries = {match.rpartition("/")[2] if is_glob else "": system.info(match)} if system.exists(match) else {}
+        for inner, info in entries.items():
+            url = prefix + info["name"].lstrip("/") if prefix else info["name"]
+            stamp = fingerprint([str(info.get(key)) for key in ("mtime", "ETag", "etag", "LastModified")])
+            if url.lower().endswith(".zip"):
+                with reading(url) as file:
+                    members = fsspec.filesystem("zip", fo=file).find("", detail=True)
+                yield from ((f"zip://{name}::{url}", name, entry["size"], stamp) for name, entry in members.items())
+            else:
+                yield url, inner, info["size"], stamp
+
+
+def _find(system: fsspec.AbstractFileSystem, folder: str) -> dict[str, Any]:
+    """Every file below a folder, through links to folders too."""
+    found = {}
+    for name, info in system.find(folder, detail=True).items():
+        linked_folder = info.get("islink") and system.isdir(name)
+        found.update(_find(system, name) if linked_folder else {name: info})
+    return found

@@ -1,0 +1,25 @@
+"""The one error that users see, and helpers that word it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib.util import find_spec
+
+
+class DegsemError(Exception):
+    """Bad input or a missing piece. The message gives the cause and the next step."""
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choices, with a leading space; empty if none is near."""
+    near = get_close_matches(wrong, list(choices), n=3)
+    return f" Did you mean {' or '.join(near)}?" if near else ""
+
+
+def unknown(kind: str, wrong: str, choices: Iterable[str]) -> DegsemError:
+    names = list(choices)
+    return DegsemError(f"Unknown {kind} {wrong!r}.{suggest(wrong, names)} The choices are: {', '.join(names)}.")
+
+
+def require(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise DegsemError(f'{module} is not installed. In the degsem checkout, run: pip install ".[{extra}]"')

@@ -1,0 +1,148 @@
+"""Events from a token table, with the filters of §5.1.1 and a count of what each removes."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from degsem_core import names
+from degsem_core.arrays import Array, rank_in_run, run_starts, sort_order
+from degsem_core.columns import Coded, glue
+from degsem_core.config import Events, Sentences
+from degsem_core.corpus.tags import Rel, Tag
+from degsem_core.corpus.tokens import Tokens, one_of
+from degsem_core.events import lexemes
+from degsem_core.events.arcs import NO_PREPOSITION, Arcs
+from degsem_core.events.arguments import find_arguments
+
+_ROLE = {role: code for code, role in enumerate(names.ROLES)}
+_NO_ROLE = -1
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """One row a participant, by event and then by position. `head` and `token` are rows of the token table."""
+
+    tokens: Tokens
+    head: Array
+    token: Array
+    lexeme: Coded
+    role: Coded
+    words: Array  # every content word that passes the filters, participant or not
+    word_lexeme: Coded
+    lemma: Coded  # of every token, phrasal verbs joined
+    tally: Counter[str]
+
+    def table(self, first_sentence: int = 0) -> pa.Table:
+        return pa.table(
+            {
+                "sentence": self.tokens.sentence[self.head] + first_sentence,
+                "head": self.tokens.number[self.head].astype(np.int32),
+                "token": self.tokens.number[self.token].astype(np.int32),
+                "lexeme": self.lexeme.to_arrow(),
+                "role": self.role.to_arrow(),
+            }
+        )
+
+
+def extract(tokens: Tokens, sentences: Sentences, settings: Events) -> Extraction:
+    """The table's tree is rewritten on the way, so a table is extracted once."""
+    tally: Counter[str] = Counter()
+    in_kept_sentence = _filter_sentences(tokens, sentences, tally)
+    # The rules pair conjuncts with each other, so the sentences that are left out must not reach them.
+    tokens.relation[~in_kept_sentence] = Rel.OTHER
+
+    classes = lexemes.word_classes(tokens)
+    lemma = lexemes.join_particles(tokens)
+    words = np.flatnonzero((classes != lexemes.NO_CLASS) & in_kept_sentence)
+    word_lexeme = lexemes.spell_lexemes(tokens, lemma, classes, words)
+    usable = np.ones(len(words), bool)
+    for reason, bad in lexemes.spelling_faults(word_lexeme, settings).items():
+        tally[f"words dropped: {reason}"] = int((bad & usable).sum())
+        usable &= ~bad
+    words, word_lexeme = words[usable], word_lexeme[usable]
+    lexeme_code = np.full(len(tokens), -1)
+    lexeme_code[words] = word_lexeme.codes
+
+    arcs = find_arguments(tokens, settings.noun_heads, settings.use_enhanced)
+    arcs = arcs[(lexeme_code[arcs.head] >= 0) & (lexeme_code[arcs.dependent] >= 0) & (arcs.head != arcs.dependent)]
+    arcs.relation = _roles(tokens, arcs, classes, settings.noun_heads)
+    arcs = _limit(arcs[arcs.relation != _NO_ROLE], settings, tally)
+
+    heads = arcs.head[run_starts(arcs.head)]
+    arcs = arcs + Arcs.of(heads, heads, _ROLE[names.ROOT])
+    arcs = arcs[sort_order([arcs.head, arcs.dependent])]
+    tally.update(events=len(heads), participants=len(arcs.head))
+    lexeme = Coded(lexeme_code[arcs.dependent], word_lexeme.values)
+    role = _spell_roles(arcs, tokens.lemma.values)
+    return Extraction(tokens, arcs.head, arcs.dependent, lexeme, role, words, word_lexeme, lemma, tally)
+
+
+def _filter_sentences(tokens: Tokens, settings: Sentences, tally: Counter[str]) -> Array:
+    length = np.bincount(tokens.sentence, minlength=tokens.sentence_count)
+    short, long = (length > 0) & (length < settings.min_tokens), length > settings.max_tokens
+    kept = (length > 0) & ~short & ~long
+    tally.update(
+        {
+            "tokens read": len(tokens),
+            "sentences read": tokens.sentence_count,
+            "sentences kept": int(kept.sum()),
+            "sentences dropped: malformed": len(tokens.faults),
+            "sentences dropped: too short": int(short.sum()),
+            "sentences dropped: too long": int(long.sum()),
+        }
+    )
+    return kept[tokens.sentence]
+
+
+def _roles(tokens: Tokens, arcs: Arcs, classes: Array, noun_heads: bool) -> Array:
+    """An index into names.ROLES for each arc that makes a participant."""
+    relation, is_noun = arcs.relation, classes[arcs.dependent] == lexemes.NOUN
+    oblique = one_of(relation, Rel.OBLIQUE, Rel.NOMINAL)
+    under_verb = is_noun & (classes[arcs.head] == lexemes.VERB)
+    rules = {
+        "nsubj": under_verb & (relation == Rel.SUBJECT),
+        "obj": under_verb & (relation == Rel.OBJECT),
+        "iobj": under_verb & (relation == Rel.DATIVE),
+        "obl": under_verb & oblique,
+    }
+    if noun_heads:
+        under_noun = tokens.tag[arcs.head] == Tag.NOUN
+        rules["amod"] = under_noun & (relation == Rel.ADJECTIVAL) & (classes[arcs.dependent] == lexemes.ADJECTIVE)
+        rules["compound"] = under_noun & is_noun & (relation == Rel.COMPOUND)
+        rules["nmod"] = under_noun & is_noun & oblique & (arcs.preposition != NO_PREPOSITION)
+    return np.select(list(rules.values()), [_ROLE[role] for role in rules], _NO_ROLE).astype(np.int8)
+
+
+def _limit(arcs: Arcs, settings: Events, tally: Counter[str]) -> Arcs:
+    """One role a token, near enough to the head; past the cap, core roles and then near words stay."""
+    arcs = arcs[sort_order([arcs.head, arcs.dependent, arcs.relation])]
+    arcs = arcs[run_starts(arcs.head, arcs.dependent)]
+    distance = np.abs(arcs.head - arcs.dependent)
+    near = distance <= settings.max_distance
+    arcs, distance = arcs[near], distance[near]
+
+    arcs = arcs[sort_order([arcs.head, distance])]
+    by_role = sort_order([arcs.head, arcs.relation])
+    turn = np.empty(len(by_role), int)
+    # Every role gets its first filler before any gets a second, so 40 subjects cannot crowd out the object.
+    turn[by_role] = rank_in_run(arcs.head[by_role], arcs.relation[by_role])
+    arcs = arcs[sort_order([arcs.head, turn, arcs.relation])]
+    within_cap = rank_in_run(arcs.head) < settings.max_participants - 1
+    tally["participants dropped: too distant"] = int((~near).sum())
+    tally["participants dropped: past the cap"] = int((~within_cap).sum())
+    return arcs[within_cap]
+
+
+def _spell_roles(arcs: Arcs, lemmas: pa.Array) -> Coded:
+    """`obl:in` where there is a preposition and it is a word."""
+    takes_one = one_of(arcs.relation, *(_ROLE[role] for role in names.PREPOSITIONAL_ROLES))
+    rows = np.flatnonzero(takes_one & (arcs.preposition != NO_PREPOSITION))
+    kinds, kind = np.unique(arcs.preposition[rows] * len(names.ROLES) + arcs.relation[rows], return_inverse=True)
+    word, base = lemmas.take(kinds // len(names.ROLES)), pa.array(names.ROLES).take(kinds % len(names.ROLES))
+    spelt = pc.if_else(pc.match_substring_regex(word, "^[a-z]{1,20}$"), glue(base, word, ":"), base)
+    codes = arcs.relation.astype(np.intp)
+    codes[rows] = kind + len(names.ROLES)
+    return Coded.of(pa.concat_arrays([pa.array(names.ROLES), spelt]))[codes]

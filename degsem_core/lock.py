@@ -1,0 +1,64 @@
+"""One build at a time in a folder."""
+
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from degsem_core.errors import DegsemError
+from degsem_core.storage import Place
+
+LOCK = ".lock"
+LEASE_SECONDS = 120.0
+
+
+@contextmanager
+def locked(folder: Place) -> Iterator[None]:
+    with (_file_lock if folder.is_local else _lease)(folder / LOCK):
+        yield
+
+
+@contextmanager
+def _file_lock(place: Place) -> Iterator[None]:
+    """The system lets go of this lock when its holder dies, however it dies."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(place.url).acquire(blocking=False)
+    except Timeout:
+        raise DegsemError(f"Another build is running in {place.parent}. Wait for it, or choose another --out.") from None
+    with held:
+        yield
+
+
+@contextmanager
+def _lease(place: Place) -> Iterator[None]:
+    """Object stores have no locks, so the holder keeps renewing a file that others leave alone while it is fresh."""
+    system, path = place.resolve()
+    holder, released = uuid.uuid4().hex, threading.Event()
+
+    def write(mode: str) -> None:
+        system.pipe_file(path, f"{holder} {time.time()}".encode(), mode=mode)
+
+    def keep_renewing() -> None:
+        while not released.wait(LEASE_SECONDS / 4):
+            with suppress(OSError):
+                write("overwrite")
+
+    if place.exists() and time.time() - float(system.cat_file(path).split()[1]) > LEASE_SECONDS:
+        place.remove()
+    try:
+        write("create")
+    except FileExistsError:
+        raise DegsemError(
+            f"Another build is running in {place.parent}. If it was killed, try again in {LEASE_SECONDS:.0f} seconds."
+        ) from None
+    renewer = threading.Thread(target=keep_renewing, daemon=True)
+    renewer.start()
+    try:
+        yield
+    finally:
+        released.set()
+        renewer.join()
+        place.remove()

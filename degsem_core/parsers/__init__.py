@@ -1,0 +1,38 @@
+"""Parsers turn passages into CoNLL-U, from which the token table is read like that of any corpus."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Protocol
+
+from degsem_core.config import Parser as Settings
+from degsem_core.corpus.passages import Passage
+from degsem_core.errors import require
+
+
+class Parser(Protocol):
+    def parse(self, passages: Sequence[Passage]) -> list[bytes]:
+        """The CoNLL-U of each passage. A passage of the kind `sentence` stays one sentence."""
+
+
+def resolve(settings: Settings) -> Settings:
+    """The settings with a model named, after checking that it is installed. Nothing is loaded."""
+    require(settings.name, settings.name)
+    if settings.name == "stanza":
+        from degsem_core.parsers.stanza_parser import find_model
+    else:
+        from degsem_core.parsers.spacy_models import find_model
+    return settings.model_copy(update={"model": find_model(settings.model)})
+
+
+@cache
+def load(settings: Settings) -> Parser:
+    """Cached, so that a Spark worker loads its model once."""
+    settings = resolve(settings)
+    assert settings.model is not None
+    if settings.name == "stanza":
+        from degsem_core.parsers.stanza_parser import StanzaParser
+
+        return StanzaParser(settings.model, settings.entities)
+    from degsem_core.parsers.spacy_parser import SpacyParser
+
+    return SpacyParser(settings.model, settings.entities)

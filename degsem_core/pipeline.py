@@ -1,0 +1,101 @@
+"""A build from end to end: which stage needs which."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from degsem_core.cluster import Cluster
+from degsem_core.config import Config, Source
+from degsem_core.corpus.files import CorpusFile
+from degsem_core.corpus.parsed import LAYOUTS
+from degsem_core.errors import require, unknown
+from degsem_core.manifest import Output
+from degsem_core.stages import events, export, graph, inputs, lemmas, parse, phrases, vectors
+from degsem_core.storage import locate
+from degsem_core.workspace import Workspace
+
+GOALS = ("parse", "events", "graph", "vectors", "model")
+
+
+class _Stages:
+    """Asking for a stage's output brings it, and all that it needs, up to date."""
+
+    def __init__(self, space: Workspace, inventory: Output) -> None:
+        self.space, self.inputs, self.files = space, inventory, inputs.inventory(inventory)
+
+    @cached_property
+    def parse(self) -> Output | None:
+        return parse.parse_corpus(self.space, self.files)
+
+    @cached_property
+    def sentences(self) -> list[CorpusFile]:
+        return [*(file for file in self.files if file.format in LAYOUTS), *parse.parsed_files(self.parse)]
+
+    @cached_property
+    def events(self) -> Output:
+        return events.extract_events(self.space, self.sentences)
+
+    @cached_property
+    def graph(self) -> Output:
+        return graph.build_graph(self.space, self.events)
+
+    @cached_property
+    def lemmas(self) -> Output:
+        return lemmas.write_lemmas(self.space, self.sentences)
+
+    @cached_property
+    def imported(self) -> Output | None:
+        return vectors.import_vectors(self.space)
+
+    @cached_property
+    def trained(self) -> Output:
+        return vectors.train_vectors(self.space, self.lemmas)
+
+    @cached_property
+    def vectors(self) -> Output:
+        """The vectors that the thesis's composers use. Importing comes first, so that a bad file fails early."""
+        imported, trained = self.imported, self.trained
+        return imported or trained
+
+    @cached_property
+    def model(self) -> Output:
+        imported, weighted = self.imported, self.graph
+        phrased = phrases.gather_phrases(self.space, self.lemmas, self.vectors)
+        parts = [self.inputs, self.parse, self.events, weighted, self.lemmas, imported, self.trained, phrased]
+        return export.export_model(self.space, {part.stage: part for part in parts if part})
+
+    def finished(self) -> dict[str, Output]:
+        return {value.stage: value for value in vars(self).values() if isinstance(value, Output)}
+
+
+def build(
+    corpora: Sequence[str | Path],
+    out: str | Path,
+    config: Config | None = None,
+    until: str = "model",
+    master: str | None = None,
+    add: bool = False,
+) -> dict[str, Output]:
+    """Bring the build in `out` up to date as far as a stage, and give each stage's output.
+
+    With no corpora and no sources in the config, the build's own are used. `add` keeps them beside the new.
+    """
+    require("pyspark", "build")
+    if until not in GOALS:
+        raise unknown("stage", until, GOALS)
+    config = config or Config()
+    sources = [*config.sources, *(Source(path=str(corpus)) for corpus in corpora)]
+    with Cluster(master) as cluster:
+        space = Workspace(locate(out), _with_full_paths(config), cluster)
+        with space.claimed():
+            stages = _Stages(space, inputs.take_inventory(space, sources, add))
+            space.save_config()
+            getattr(stages, until)
+            return stages.finished()
+
+
+def _with_full_paths(config: Config) -> Config:
+    """The config as it is saved: its sources are in the inventory, and its vectors are found from anywhere."""
+    source = config.vectors.source
+    full = source if source is None or source.startswith("spacy:") else locate(source).url
+    return config.updated({"sources": [], "vectors.source": full})

@@ -1,0 +1,1 @@
+"""The stages of a build. Each reads a folder and writes a folder."""

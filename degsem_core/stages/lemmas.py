@@ -1,0 +1,80 @@
+"""The corpus as lemmas, from which vectors, phrase vectors and the table of inflected forms are made."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from degsem_core import limits, names
+from degsem_core.arrays import Array
+from degsem_core.config import Events, Sentences
+from degsem_core.corpus.blocks import read_shard
+from degsem_core.corpus.files import CorpusFile
+from degsem_core.corpus.pieces import Shard
+from degsem_core.corpus.tags import Rel, Tag
+from degsem_core.events.extract import Extraction, extract
+from degsem_core.manifest import Output
+from degsem_core.storage import Place, part_name
+from degsem_core.tables import CountTable, appending
+from degsem_core.workspace import Facts, Workspace
+
+# `nsubj` and `obj` give the distance from a verb to that argument, or 0. `gap` is 1 or 2 where the one or
+# the other is the antecedent of the verb's relative clause.
+_SCHEMA = pa.schema(
+    {
+        "opens": pa.bool_(),
+        "lemma": pa.dictionary(pa.int32(), pa.string()),
+        names.SUBJECT: pa.int8(),
+        names.OBJECT: pa.int8(),
+        "gap": pa.int8(),
+    }
+)
+
+
+def write_lemmas(space: Workspace, files: Sequence[CorpusFile]) -> Output:
+    """No setting bears on this stage, so changing one never means writing it again."""
+    return space.sharded_stage("lemmas", {}, files, _write_shard, _summarise)
+
+
+def _summarise(reports: list[Facts]) -> Facts:
+    return {"groups": {name: groups for report in reports for name, groups in report["groups"].items()}}
+
+
+def _write_shard(shard: Shard, folder: Place) -> Facts:
+    files = {table: f"{table}/{part_name(shard.key)}" for table in ("text", "counts", "forms")}
+    lemmas, forms, tokens = CountTable("lemma"), CountTable("form", "lexeme"), 0
+    with appending(folder / files["text"], _SCHEMA) as text:
+        for block in read_shard(shard, forms=True):
+            found = extract(block.tokens, Sentences(min_tokens=1, max_tokens=limits.SENTENCE_TOKENS), Events())
+            kept = np.flatnonzero(block.tokens.tag != Tag.PUNCTUATION)
+            text.append(_text(found, kept))
+            lemmas.add(found.lemma[kept].counts("lemma"))
+            forms.add(_forms(found))
+            tokens += len(block.tokens)
+    (folder / files["counts"]).write_table(lemmas.total())
+    (folder / files["forms"]).write_table(forms.total())
+    return {"files": list(files.values()), "groups": {files["text"]: text.groups}, "tally": {"tokens read": tokens}}
+
+
+def _text(found: Extraction, kept: Array) -> pa.Table:
+    tokens = found.tokens
+    row = np.cumsum(tokens.mark(kept)) - 1
+    columns = {"opens": np.diff(tokens.sentence[kept], prepend=-1) > 0, "lemma": found.lemma[kept].to_arrow()}
+    gap = np.zeros(len(kept), np.int8)
+    for code, role in enumerate((names.SUBJECT, names.OBJECT), 1):
+        chosen = found.role.is_in([role]) & (tokens.tag[found.token] == Tag.NOUN)
+        verb, noun = found.head[chosen], found.token[chosen]
+        columns[role] = np.zeros(len(kept), np.int8)
+        columns[role][row[verb]] = row[noun] - row[verb]
+        gap[row[verb[(tokens.relation[verb] == Rel.RELATIVE) & (tokens.head[verb] == noun)]]] = code
+    return pa.table({**columns, "gap": gap})
+
+
+def _forms(found: Extraction) -> pa.Table:
+    """How often each written form stands for each lexeme."""
+    assert found.tokens.form is not None
+    common = found.tokens.tag[found.words] != Tag.NAME
+    form, lexeme = found.tokens.form[found.words[common]], found.word_lexeme[common]
+    kinds, counts = np.unique(form.codes * len(lexeme.values) + lexeme.codes, return_counts=True)
+    form_codes, lexeme_codes = np.divmod(kinds, max(len(lexeme.values), 1))
+    return pa.table({"form": form.values.take(form_codes), "lexeme": lexeme.values.take(lexeme_codes), "count": counts})

@@ -1,0 +1,170 @@
+"""Paths that may be local or URIs, and files that appear whole or not at all."""
+
+import hashlib
+import io
+import json
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import fsspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from degsem_core.errors import DegsemError
+
+
+def fingerprint(*parts: Any) -> str:
+    text = json.dumps(parts, sort_keys=True, default=lambda section: section.model_dump())
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def locate(location: str | Path) -> "Place":
+    """A place that means the same on an executor, whatever its working folder."""
+    text = str(location).removeprefix("file://")
+    return Place(text.rstrip("/") if "://" in text else Path(text).expanduser().resolve().as_posix())
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """A file or folder on any file system that fsspec reaches."""
+
+    url: str
+
+    def __str__(self) -> str:
+        return self.url
+
+    def __truediv__(self, name: str) -> "Place":
+        return Place(f"{self.url}/{name}")
+
+    @property
+    def name(self) -> str:
+        return self.url.partition("::")[0].rpartition("/")[2]
+
+    @property
+    def parent(self) -> "Place":
+        return Place(self.url.rpartition("/")[0])
+
+    @property
+    def is_local(self) -> bool:
+        return "://" not in self.url
+
+    def resolve(self) -> tuple[fsspec.AbstractFileSystem, str]:
+        if self.is_local:
+            return fsspec.filesystem("file"), self.url
+        try:
+            # Other machines write here too, so a cached listing would be wrong.
+            return fsspec.url_to_fs(self.url, use_listings_cache=False)
+        except (ImportError, ValueError) as error:
+            raise DegsemError(f"Cannot open {self}: {error}") from None
+
+    def exists(self) -> bool:
+        system, path = self.resolve()
+        return system.exists(path)
+
+    def children(self) -> list["Place"]:
+        system, path = self.resolve()
+        entries = system.ls(path, detail=False) if system.isdir(path) else []
+        return sorted(self / entry.rstrip("/").rpartition("/")[2] for entry in entries)
+
+    def size(self) -> int:
+        system, path = self.resolve()
+        return system.size(path)
+
+    def sizes(self) -> dict[str, int]:
+        """The size of each finished file below this folder, by its path within it."""
+        system, path = self.resolve()
+        found = system.find(path, detail=True)
+        return {name[len(path) + 1 :]: info["size"] for name, info in found.items() if not name.endswith(".draft")}
+
+    def remove_drafts(self) -> None:
+        """Clear what a killed writer left."""
+        system, path = self.resolve()
+        for name in system.find(path):
+            if name.endswith(".draft"):
+                system.rm(name)
+
+    def copy_to(self, target: "Place") -> None:
+        with self.open() as source, target.create() as copy:
+            shutil.copyfileobj(source, copy, 1 << 22)
+
+    def remove(self) -> None:
+        system, path = self.resolve()
+        if system.exists(path):
+            system.rm(path, recursive=True)
+
+    def make_folder(self) -> None:
+        system, path = self.resolve()
+        system.makedirs(path, exist_ok=True)
+
+    def open(self) -> IO[bytes]:
+        system, path = self.resolve()
+        return system.open(path, "rb")
+
+    @contextmanager
+    def create(self) -> Iterator[IO[bytes]]:
+        """Write under a hidden name, then move. Even an object store shows one moved file whole."""
+        self.parent.make_folder()
+        system, path = self.resolve()
+        draft = f"{path.rpartition('/')[0]}/.{uuid.uuid4().hex}.draft"
+        try:
+            with system.open(draft, "wb") as file:
+                yield file
+            system.mv(draft, path)
+        except BaseException:
+            if system.exists(draft):
+                system.rm(draft)
+            raise
+
+    def read_json(self) -> Any:
+        with self.open() as file:
+            try:
+                return json.load(file)
+            except ValueError as error:
+                raise DegsemError(f"{self} is damaged: {error}") from None
+
+    def write_json(self, value: Any) -> None:
+        with self.create() as file:
+            file.write(json.dumps(value, indent=1).encode())
+
+    def read_table(self, columns: list[str] | None = None, words: list[str] | None = None) -> pa.Table:
+        """`words` are string columns to keep dictionary-encoded."""
+        with self.open() as file:
+            return pq.ParquetFile(file, read_dictionary=words).read(columns, use_threads=False)
+
+    def write_table(self, table: pa.Table) -> None:
+        with self.create() as file, table_writer(file, table.schema) as writer:
+            writer.write_table(table)
+
+    def read_array(self) -> np.ndarray:
+        """Mapped where the file is local, so that only what is used is read."""
+        if self.is_local:
+            return np.asarray(np.load(self.url, mmap_mode="r"))
+        with self.open() as file:
+            return np.load(io.BytesIO(file.read()))
+
+    def write_array(self, array: np.ndarray) -> None:
+        with self.create() as file:
+            write_array_header(file, array.dtype, array.shape)
+            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+
+
+def write_array_header(file: IO[bytes], dtype: np.dtype, shape: tuple[int, ...]) -> None:
+    """Begin an .npy file, whose rows can then be written as they come."""
+    header = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, header)
+
+
+def table_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
+    """Dictionary columns are stored as plain strings, so that no reader needs Arrow's own types."""
+    words = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+    return pq.ParquetWriter(file, schema, use_dictionary=words, write_statistics=False, store_schema=False)
+
+
+def part_name(key: int | str) -> str:
+    return f"part-{key:05d}.parquet" if isinstance(key, int) else f"part-{key}.parquet"

@@ -1,0 +1,1 @@
+"""Training, importing and searching word vectors."""
