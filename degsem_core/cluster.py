@@ -85,7 +85,8 @@ class Cluster:
             settings["spark.master"] = self._master or "local[*]"
         if not submitted:
             os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-            settings |= _LOCAL_SETTINGS if settings["spark.master"].startswith("local") else {}
+            if settings["spark.master"].startswith("local"):
+                settings |= _LOCAL_SETTINGS
         try:
             context = SparkContext(conf=SparkConf().setAll(list((settings | self._settings).items())))
         except Exception as error:

@@ -1,6 +1,6 @@
 """The one error that users see, and helpers that word it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 
@@ -9,10 +9,10 @@ class DegsemError(Exception):
     """Bad input or a missing piece. The message gives the cause and the next step."""
 
 
-def suggest(wrong: str, choices: Iterable[str]) -> str:
+def suggest(wrong: str, choices: Iterable[str], spell: Callable[[str], str] = str) -> str:
     """A sentence that offers the nearest choices, with a leading space; empty if none is near."""
     near = get_close_matches(wrong, list(choices), n=3)
-    return f" Did you mean {' or '.join(near)}?" if near else ""
+    return f" Did you mean {' or '.join(map(spell, near))}?" if near else ""
 
 
 def unknown(kind: str, wrong: str, choices: Iterable[str]) -> DegsemError:

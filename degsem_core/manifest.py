@@ -5,10 +5,11 @@ output stays readable until the new manifest is in place.
 """
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from degsem_core.errors import DegsemError
-from degsem_core.storage import Place
+from degsem_core.storage import Place, locate
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -60,3 +61,16 @@ def read_output(stage_folder: Place) -> Output | None:
     except KeyError as error:
         raise DegsemError(f"{place} is damaged: it has no {error}.") from None
     return Output(**{**values, "folder": stage_folder / record["folder"]})
+
+
+def find_output(folder: str | Path, stage: str) -> Output:
+    """A stage's output, from a build's folder or from the stage's own."""
+    place = locate(folder)
+    if not place.exists():
+        raise DegsemError(f"{folder} does not exist.")
+    found = read_output(place / stage) or read_output(place)
+    if found is None or found.stage != stage:
+        raise DegsemError(f"{folder} holds no finished {stage}. Make one with: degsem build CORPUS --out {folder}")
+    if damaged := found.damaged():
+        raise DegsemError(f"{found / damaged[0]} is missing or truncated. Copy it again, or run the build again.")
+    return found

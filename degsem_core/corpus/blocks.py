@@ -16,6 +16,7 @@ from degsem_core.corpus.parsed import LAYOUTS, read_tokens
 from degsem_core.corpus.pieces import Piece, Shard
 from degsem_core.corpus.tokens import Tokens
 
+FAULTS_SHOWN = 5
 BLOCK_BYTES = 8 << 20
 _STEP_BYTES = 1 << 14
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*+\n|\r\r")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow.compute as pc
@@ -148,7 +149,7 @@ def _read_tree(grid: Grid, layout: Layout, sentences: _Sentences) -> tuple[Array
         label = Coded.of([_primary_edge(cell)[1] for cell in primary.values.to_pylist()])[primary.codes]
     else:
         arcs = grid.column(lines, layout.head, layout.head + 1)
-        ids = arcs.map(lambda cell: _number(cell.partition("\t")[0]), np.int32)
+        ids = arcs.map(_number, np.int32)
         ids = np.where(ids < 0, ids, ids + 1 - layout.first_id)
         label = arcs.transform(lambda cells: pc.list_element(pc.split_pattern(cells, "\t"), 1))
     if sentences.strike({"a head is not a number": ids < 0, "a head is out of range": ids > length}):
@@ -186,7 +187,10 @@ def _furthest_ancestor(head: Array) -> Array:
     return head
 
 
+@lru_cache(maxsize=1 << 16)
 def _number(text: str) -> int:
+    """The number in the first of some tab-separated fields."""
+    text = text.partition("\t")[0]
     if text.isascii() and text.isdigit() and len(text) < 9:
         return int(text)
     return _NOT_A_WORD if re.fullmatch(r"\d+[-.]\d+", text) else _NOT_A_NUMBER

@@ -41,6 +41,14 @@ class _Plan:
     buckets: dict[int, range]  # by hyperedge size
 
 
+@dataclass(frozen=True)
+class _Part:
+    size: int
+    rows: int
+    pruned: int
+    largest_count: int
+
+
 def build_graph(space: Workspace, events: Output) -> Output:
     settings = space.config.model_dump(include={"vocabulary", "graph"})
     return space.stage("graph", settings, [events.fingerprint], partial(_build, space, events))
@@ -69,8 +77,8 @@ def _build(space: Workspace, events: Output, folder: Place) -> Facts:
     shared = cluster.share(sums)
     with cluster.running("weighing hyperedges"):
 
-        def weigh(bucket: int, blocks: Iterator[Edges]) -> list[tuple[int, int, int]]:
-            return _weigh(plan().vocabulary, shared(), settings, folder, bucket, blocks)
+        def weigh(bucket: int, blocks: Iterator[Edges]) -> list[_Part]:
+            return _write_part(plan().vocabulary, shared(), settings, folder, bucket, blocks)
 
         written = cluster.context.runJob(shuffled.mapPartitionsWithIndex(weigh), list, range(1, count))
 
@@ -80,8 +88,9 @@ def _build(space: Workspace, events: Output, folder: Place) -> Facts:
     tables = {
         table_name(size): {
             "size": size,
-            "rows": sum(kept for of, kept, _ in written if of == size),
-            "pruned": sum(pruned for of, _, pruned in written if of == size),
+            "rows": sum(part.rows for part in written if part.size == size),
+            "pruned": sum(part.pruned for part in written if part.size == size),
+            "largest_count": max(part.largest_count for part in written if part.size == size),
             "total": sums[size].total,
             "smoothed_total": weights.smoothed_total(sums[size].targets, settings.alpha),
         }
@@ -137,10 +146,9 @@ def _add_sums(messages: Any) -> list[tuple[dict[int, Sums], int]]:
     return [(dict(sorted(total.items())), rare)]
 
 
-def _weigh(
+def _write_part(
     vocabulary: Vocabulary, sums: dict[int, Sums], settings: Graph, folder: Place, bucket: int, blocks: Iterator[Edges]
-) -> list[tuple[int, int, int]]:
-    """Write one part. Gives its hyperedge size, and how many rows were kept and pruned."""
+) -> list[_Part]:
     edges = merge_stream(blocks, 2 * BUCKET_ROWS)
     if edges is None:
         return []
@@ -149,4 +157,4 @@ def _weigh(
     if len(kept):
         table = vocabulary.spell(edges[kept], lmi=lmi[kept], z=z[kept])
         (folder / table_name(edges.size) / part_name(bucket)).write_table(table)
-    return [(edges.size, len(kept), len(edges) - len(kept))]
+    return [_Part(edges.size, len(kept), len(edges) - len(kept), int(edges.count.max()))]

@@ -13,13 +13,13 @@ from degsem_core.cluster import Cluster
 from degsem_core.columns import ids_in
 from degsem_core.config import Vectors
 from degsem_core.tables import Slice
-from degsem_core.vectors.factorise import RowBlock, factorise, positive_pmi
+from degsem_core.vectors.factorise import CONTEXT_SMOOTHING, RowBlock, factorise, positive_pmi
 from degsem_core.vectors.space import Space
 
 _CONTEXTS = 20_000  # the most frequent lemmas
 _CELLS_A_BUCKET = 20_000_000
 _NEVER_THINNED = 500  # so that a small corpus keeps its words
-_CONTEXT_SMOOTHING = 0.75
+
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def train_svd(cluster: Cluster, text: Sequence[Slice], lemmas: pa.Table, setting
     contexts = min(_CONTEXTS, len(lemmas))
     buckets = math.ceil(min(kept.sum() * settings.window, len(lemmas) * contexts) / _CELLS_A_BUCKET)
     plan = cluster.share(_Plan(lemmas["lemma"].combine_chunks(), keep, contexts, settings.window, buckets, settings.seed))
-    smoothed = kept[:contexts] ** _CONTEXT_SMOOTHING
+    smoothed = kept[:contexts] ** CONTEXT_SMOOTHING
     shares = cluster.share(smoothed / smoothed.sum())
 
     def weigh(bucket: int, parts: Iterator[sparse.csr_array]) -> Iterator[RowBlock]:

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
 
 RowBlock = tuple[Array, sparse.csr_array]  # row ids, and those rows
 
+CONTEXT_SMOOTHING = 0.75
 _EXTRA_COLUMNS = 20
 _PASSES = 3
+_EIGENVALUE_POWER = 0.25  # flatter than the usual ½, which the tune sets prefer
 
 
 def factorise(cluster: Cluster, blocks: "RDD[RowBlock]", shape: tuple[int, int], rank: int, seed: int) -> Array:
-    """Rows of U·Σ^½, by randomised subspace iteration (Halko, Martinsson and Tropp, 2011).
+    """Rows of U·Σ^¼, by randomised subspace iteration (Halko, Martinsson and Tropp, 2011).
 
     Only matrices of `rank` columns reach the driver. Columns past the matrix's own rank are zero.
     """
@@ -39,7 +41,7 @@ def factorise(cluster: Cluster, blocks: "RDD[RowBlock]", shape: tuple[int, int],
     top = np.argsort(-squares)[:rank]
     top = top[squares[top] > 1e-9 * squares.max(initial=0)]
     vectors = np.zeros((shape[0], rank), np.float32)
-    vectors[:, : len(top)] = projected @ (rotation[:, top] / squares[top] ** 0.25).astype(np.float32)
+    vectors[:, : len(top)] = projected @ (rotation[:, top] / squares[top] ** ((1 - _EIGENVALUE_POWER) / 2)).astype(np.float32)
     return vectors
 
 
@@ -49,10 +51,10 @@ def _times_gram(cluster: Cluster, blocks: "RDD[RowBlock]", basis: Array) -> Arra
     return blocks.map(lambda block: block[1].T @ (block[1] @ shared())).treeReduce(np.add)
 
 
-def positive_pmi(counts: sparse.csr_array, row_sums: Array, column_shares: Array, shift: float = 0) -> sparse.csr_array:
-    """max(0, ln(observed / expected) − shift), where a cell's expected count is its row's sum times its column's share."""
+def positive_pmi(counts: sparse.csr_array, row_sums: Array, column_shares: Array) -> sparse.csr_array:
+    """max(0, ln(observed / expected)), where a cell's expected count is its row's sum times its column's share."""
     expected = np.repeat(row_sums, np.diff(counts.indptr)) * column_shares[counts.indices]
-    weights = np.maximum(np.log(counts.data / expected) - shift, 0).astype(np.float32)
+    weights = np.maximum(np.log(counts.data / expected), 0).astype(np.float32)
     matrix = sparse.csr_array((weights, counts.indices.copy(), counts.indptr.copy()), counts.shape)
     matrix.eliminate_zeros()
     return matrix

@@ -43,6 +43,14 @@ class Space:
         tagged = find(self.keys, as_keys(lexemes))
         return np.where(tagged >= 0, tagged, find(self.keys, as_keys([names.lemma_of(word) for word in lexemes])))
 
+    def rows_of_lemmas(self, lemmas: Sequence[str]) -> Array:
+        """Where the vectors tell classes apart, a bare lemma takes the first class that has one."""
+        rows = find(self.keys, as_keys(lemmas))
+        for word_class in names.CLASSES:
+            missing = np.flatnonzero(rows < 0)
+            rows[missing] = find(self.keys, as_keys([f"{lemmas[index]}/{word_class}" for index in missing]))
+        return rows
+
     def take(self, rows: Array) -> Array:
         """Vectors by row, and zeros for -1."""
         return np.where((rows >= 0)[..., None], self.vectors[rows], np.float32(0))

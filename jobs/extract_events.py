@@ -1,0 +1,9 @@
+"""Extract events from parsed corpora, or from those that the build already has.
+
+    spark-submit jobs/extract_events.py [CORPUS...] --out DIR
+"""
+
+from degsem.cli.building import run_job
+
+if __name__ == "__main__":
+    run_job("events")

@@ -1,0 +1,9 @@
+"""Train word vectors on the build's lemmas, and import others if asked.
+
+    spark-submit jobs/train_vectors.py --out DIR [--vectors SOURCE]
+"""
+
+from degsem.cli.building import run_job
+
+if __name__ == "__main__":
+    run_job("vectors")

@@ -1,0 +1,3 @@
+from degsem.cli import main
+
+main()

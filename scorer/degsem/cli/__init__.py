@@ -1,0 +1,33 @@
+"""The `degsem` command. Each subcommand is a thin wrapper that imports what it needs when it runs."""
+
+from degsem.cli import benchmarks, building, exporting, querying
+from degsem.cli.shell import new_app, run
+
+app = new_app(help="Build a distributional event graph from a corpus, and compose meanings with it.")
+for panel, commands in {
+    "Build": [building.build, building.events, building.info, building.demo, building.install_parser],
+    "Ask": [
+        querying.neighbors,
+        querying.similarity,
+        querying.expect,
+        querying.fit,
+        querying.score,
+        querying.trace,
+        querying.explain,
+    ],
+    "Evaluate": [
+        benchmarks.evaluate,
+        benchmarks.sweep,
+        benchmarks.analyze,
+        benchmarks.draw_items,
+        benchmarks.report,
+        benchmarks.fetch,
+    ],
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+app.add_typer(exporting.app, name="export", rich_help_panel="Ask")
+
+
+def main() -> None:
+    run(app)

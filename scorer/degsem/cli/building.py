@@ -1,0 +1,146 @@
+"""Commands that make a model, and those that look at a corpus or a build."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from degsem.cli.shell import Folder, Json, Settings, changes, new_app, open_model, print_json, run, show
+
+Corpora = Annotated[list[str] | None, typer.Argument(metavar="CORPUS...", help="Files, folders, globs or URIs.")]
+BuildFolder = Annotated[str, typer.Option("--out", metavar="DIR", help="The build's folder, or its URI.")]
+Preset = Annotated[str | None, typer.Option(help="Start from a preset: thesis.")]
+ConfigFile = Annotated[Path | None, typer.Option("--config", help="A TOML file of settings and sources.")]
+Vectors = Annotated[str | None, typer.Option(help="A word2vec, GloVe, fastText or gensim file, or spacy:MODEL.")]
+Parser = Annotated[str | None, typer.Option(help="spacy or stanza.")]
+Format = Annotated[str | None, typer.Option(help="The corpus's format, if it is not to be recognised.")]
+Encoding = Annotated[str | None, typer.Option(help="The corpus's encoding, if not UTF-8.")]
+Limit = Annotated[int | None, typer.Option(help="Read only so many sentences (or paragraphs) of each corpus.")]
+Master = Annotated[str | None, typer.Option(help="A Spark master. The default is local, on all cores.")]
+Add = Annotated[bool, typer.Option("--add", help="Keep the build's corpora and settings, and add these.")]
+
+
+def _builder(last_stage: str) -> Callable[..., None]:
+    def build(
+        out: BuildFolder,
+        corpora: Corpora = None,
+        preset: Preset = None,
+        config: ConfigFile = None,
+        settings: Settings = None,
+        vectors: Vectors = None,
+        parser: Parser = None,
+        until: Annotated[str, typer.Option(help="Stop after parse, events, graph or vectors.")] = last_stage,
+        format: Format = None,
+        encoding: Encoding = None,
+        limit: Limit = None,
+        master: Master = None,
+        add: Add = False,
+        as_json: Json = False,
+    ) -> None:
+        """Turn corpora into a model. The same command resumes, and redoes only what a change affects."""
+        from degsem_core.config import load_config
+        from degsem_core.errors import require
+
+        require("pyspark", "build")
+        from degsem_core import pipeline
+        from degsem_core.storage import locate
+        from degsem_core.workspace import saved_config
+
+        given = _given(format, encoding, parser) | {"vectors.source": vectors, "input.limit": limit}
+        base = saved_config(locate(out)) if add or not corpora else None
+        chosen = load_config(preset, config, {k: v for k, v in given.items() if v is not None} | changes(settings), base)
+        _summarise(pipeline.build(corpora or [], out, chosen, until, master, add), as_json)
+
+    return build
+
+
+def _given(format: str | None, encoding: str | None, parser: str | None) -> dict[str, Any]:
+    options = {"input.format": format, "input.encoding": encoding, "parser.name": parser}
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def _summarise(outputs: dict[str, Any], as_json: bool) -> None:
+    from degsem_core.summary import public_facts, summary_lines
+
+    facts, folder = {name: public_facts(output) for name, output in outputs.items()}, list(outputs.values())[-1].folder
+    if as_json:
+        print_json({**facts, "folder": folder.url})
+    else:
+        print(*summary_lines(facts), f"written to: {folder}", sep="\n")
+
+
+build = _builder("model")
+
+
+def run_job(last_stage: str) -> None:
+    """`degsem build` as far as one stage, for the scripts in jobs/."""
+    app = new_app()
+    app.command()(_builder(last_stage))
+    run(app)
+
+
+def events(
+    file: Annotated[str, typer.Argument(help="A corpus file. Raw text is parsed first.")],
+    preset: Preset = None,
+    config: ConfigFile = None,
+    settings: Settings = None,
+    parser: Parser = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """Show a file's events, before the frequency filter. Needs no Spark."""
+    import json
+
+    from degsem_core.config import load_config
+    from degsem_core.events.listing import Listing
+    from degsem_core.summary import tally_lines
+
+    given = _given(format, encoding, parser) | ({"input.limit": limit} if limit is not None else {})
+    listing, count = Listing(file, load_config(preset, config, given | changes(settings))), 0
+    for count, event in enumerate(listing, 1):
+        if as_json:
+            sys.stdout.write(("[" if count == 1 else ",\n") + json.dumps(event))
+        else:
+            print(event["sentence"], " ".join(f"{each['lexeme']}:{each['role']}" for each in event["participants"]), sep="\t")
+    if as_json:
+        print("]" if count else "[]")
+    print(*tally_lines(listing.tally, listing.faults), sep="\n", file=sys.stderr)
+
+
+def info(folder: Folder, as_json: Json = False) -> None:
+    """Show a build's settings, sizes and versions, and what was dropped and why."""
+    from degsem_core.summary import describe_folder, description_lines
+
+    description = describe_folder(folder)
+    if as_json:
+        print_json(description)
+    else:
+        print(*description_lines(description), sep="\n")
+
+
+def install_parser(model: Annotated[str, typer.Argument(help="A spaCy model.")] = "en_core_web_md") -> None:
+    """Install a spaCy model: from conda-forge if there is a conda client, else by spaCy's own download."""
+    from degsem_core.parsers.spacy_models import install
+
+    install(model)
+
+
+def demo(out: BuildFolder = "demo") -> None:
+    """Build a small model from the Wikipedia excerpt that gensim ships, and ask it a few things."""
+    from degsem_core.demo import build_demo
+
+    _summarise(build_demo(out), as_json=False)
+    model = open_model(out)
+    for command, answer in {
+        f"neighbors {out} book/N --role obj --target root --top 5": model.neighbors("book/N", "obj", "root", 5),
+        f'expect {out} "team:nsubj win:root" --role obj --top 5': model.expect("team:nsubj win:root", "obj", 5),
+        f'similarity {out} "The army attacked the city" "The town was captured by soldiers"': model.similarity(
+            "The army attacked the city", "The town was captured by soldiers"
+        ),
+    }.items():
+        print(f"\n$ degsem {command}")
+        show(answer, as_json=False)

@@ -1,0 +1,150 @@
+"""Commands that ask a model."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from degsem.cli.shell import (
+    Composer,
+    Folder,
+    Json,
+    Out,
+    Settings,
+    Top,
+    changes,
+    deliver,
+    open_model,
+    print_json,
+    show,
+    write_file,
+)
+from degsem_core.errors import DegsemError
+
+_SENTENCE = 'Raw text, or words with roles: "student:nsubj read:root book:obj".'
+Sentence = Annotated[str | None, typer.Argument(help=_SENTENCE)]
+Pairs = Annotated[Path | None, typer.Option(help="Score a two-column TSV instead, one result a row.")]
+Placeholders = Annotated[bool, typer.Option("--placeholders", help="Offer NAME/N, PERSON/N and the like too.")]
+
+
+def neighbors(
+    folder: Folder,
+    word: Annotated[str, typer.Argument(help="A lexeme, such as book/N.")],
+    role: Annotated[str | None, typer.Option(help="The word's role. The default is any.")] = None,
+    target: Annotated[str | None, typer.Option(help="The neighbours' role. The default is any.")] = None,
+    top: Top = 10,
+    similar: Annotated[bool, typer.Option("--similar", help="Show p-neighbours, by cosine.")] = False,
+    placeholders: Placeholders = False,
+    as_json: Json = False,
+) -> None:
+    """Show the words that share events with a word, by LMI."""
+    show(open_model(folder).neighbors(word, role, target, top, similar, placeholders), as_json)
+
+
+def _items(first: str | None, second: str | None, pairs: Path | None) -> tuple[Any, Any]:
+    from degsem.stimuli import read_pairs
+
+    if pairs and first is None:
+        return read_pairs(pairs)
+    if pairs or first is None or second is None:
+        raise DegsemError("Give either two arguments after DIR, or --pairs FILE.")
+    return first, second
+
+
+def similarity(
+    folder: Folder,
+    first: Sentence = None,
+    second: Sentence = None,
+    pairs: Pairs = None,
+    composer: Composer = "events",
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Score how alike two sentences are."""
+    show(open_model(folder).similarity(*_items(first, second, pairs), composer, **changes(settings)), as_json)
+
+
+def fit(
+    folder: Folder,
+    context: Sentence = None,
+    candidate: Annotated[str | None, typer.Argument(help="A word with its role: patient:obj.")] = None,
+    pairs: Pairs = None,
+    composer: Composer = "events",
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Score how well a word fits a role in a context."""
+    show(open_model(folder).fit(*_items(context, candidate, pairs), composer, **changes(settings)), as_json)
+
+
+def expect(
+    folder: Folder,
+    context: Annotated[str, typer.Argument(help=_SENTENCE)],
+    role: Annotated[str | None, typer.Option(help="The role to fill. Without it, roles are ranked.")] = None,
+    top: Top = 10,
+    clusters: Annotated[int | None, typer.Option(min=1, help="Group the fillers into so many senses.")] = None,
+    placeholders: Placeholders = False,
+    composer: Composer = "events",
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Rank the fillers that a context leads one to expect, or the roles likely to come."""
+    show(open_model(folder).expect(context, role, top, clusters, placeholders, composer, **changes(settings)), as_json)
+
+
+def score(
+    folder: Folder,
+    stimuli: Annotated[Path, typer.Argument(help="A CSV or TSV file with a header. See docs/scoring.md.")],
+    target: Annotated[str | None, typer.Option(help="The column to score, if not the last role's.")] = None,
+    out: Out = None,
+    composer: Composer = "events",
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Add score columns to your own table of stimuli."""
+    if out and out.exists() and stimuli.exists() and out.samefile(stimuli):
+        raise DegsemError("--out names the stimuli themselves. Choose another file, so that yours stays as it is.")
+    deliver(open_model(folder).score(stimuli, target, composer, **changes(settings)), out, as_json)
+
+
+def trace(
+    folder: Folder,
+    sentence: Sentence = None,
+    file: Annotated[Path | None, typer.Option(help="Read sentences from a file instead, one a line.")] = None,
+    out: Out = None,
+    composer: Composer = "events",
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Give each word's fit with the words before it, to be set against reading times."""
+    from degsem.sheets import read_text
+
+    if (sentence is None) == (file is None):
+        raise DegsemError("Give either a sentence after DIR, or --file FILE.")
+    texts = [line for line in read_text(file).split("\n") if line.strip()] if file else [str(sentence)]
+    deliver(open_model(folder).trace(texts, composer, **changes(settings)), out, as_json)
+
+
+def explain(
+    folder: Folder,
+    sentence: Annotated[str, typer.Argument(help=_SENTENCE)],
+    other: Annotated[str | None, typer.Argument(help="A second sentence, to take their similarity apart.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Also write an offline page.")] = None,
+    top: Top = 8,
+    composer: Composer = "events",
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Show the active context word by word."""
+    from degsem.explanation import explanation, explanation_lines
+
+    model = open_model(folder)
+    found = explanation(model, model.scorer(composer, **changes(settings)), sentence, other, top)
+    if html:
+        from degsem.report.explain_page import explain_page
+
+        write_file(html, explain_page(model, found))
+    if as_json:
+        print_json(found)
+    else:
+        print(*explanation_lines(found), sep="\n")

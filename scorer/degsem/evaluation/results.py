@@ -1,0 +1,143 @@
+"""Running a task, with intervals, a test against addition, and all that is needed to repeat it."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from degsem.evaluation.catalogue import checksum, find_data, identify
+from degsem.evaluation.task import PARTS, Outcome
+from degsem.evaluation.tasks import find_task
+from degsem.frames import Columns, columns_of, format_value, plain, records
+from degsem.scoring import Scorer
+from degsem_core.arrays import Array
+
+if TYPE_CHECKING:
+    from degsem.model import Model
+
+RESAMPLES = 1000
+RESULT_VERSION = 1
+
+
+@dataclass
+class Result:
+    """All but the score itself is worked out when first asked for."""
+
+    model: "Model"
+    task: str
+    path: Path
+    scorer: Scorer
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        self._task = find_task(self.task)
+        self._data = self._task.read(self.path)
+        self.outcome = self._task.run(self.model, self.scorer, self._data)
+        self.metric, self.items = self._task.metric, len(self.outcome.covered)
+        self.score: float | None = plain(self.outcome.value())
+        self.coverage = float(self.outcome.covered.mean())
+
+    def __repr__(self) -> str:
+        score = "none" if self.score is None else f"{self.score:.3f}"
+        return f"<{self.task} {self.metric} {score}, coverage {self.coverage:.1%} of {self.items} items>"
+
+    @property
+    def per_item(self) -> Any:
+        return self.model.tabulate(self.outcome.per_item)
+
+    @cached_property
+    def grid(self) -> Columns:
+        """Every subset of the words, by LM, AC and their sum, as in Tables 6.9 and 6.10."""
+        subsets = self._task.subsets if self.scorer.composer.has_event_knowledge else {}
+        outcomes = {name: self._task.run(self.model, self.scorer, hear(self._data)) for name, hear in subsets.items()}
+        return columns_of(["words", *PARTS], [(name, *map(each.value, PARTS.values())) for name, each in outcomes.items()])
+
+    @cached_property
+    def interval(self) -> list[float | None]:
+        """The 95% bootstrap interval."""
+        return _interval(self._resampled)
+
+    @cached_property
+    def against_addition(self) -> dict[str, Any] | None:
+        """A paired, two-sided bootstrap test."""
+        if self.scorer.name == "addition" or not self._task.uses_composer:
+            return None
+        addition = self._task.run(self.model, self.model.scorer("addition"), self._data)
+        gains = self._resampled - self._resample(addition)
+        gains = gains[~np.isnan(gains)]
+        tail = (min((gains <= 0).sum(), (gains >= 0).sum()) + 1) / (len(gains) + 1)
+        difference = self.outcome.value() - addition.value()
+        return plain({"addition": addition.value(), "difference": difference, "interval": _interval(gains), "p": min(2 * tail, 1.0)})
+
+    @cached_property
+    def _resampled(self) -> Array:
+        return self._resample(self.outcome)
+
+    def _resample(self, outcome: Outcome) -> Array:
+        random = np.random.default_rng(self.seed)
+        return np.array([outcome.measure("score", random.integers(outcome.units, size=outcome.units)) for _ in range(RESAMPLES)])
+
+    def to_dict(self) -> dict[str, Any]:
+        known = identify(self.path)
+        composer = {"composer": self.scorer.name, "settings": self.scorer.composer.settings.model_dump()}
+        return plain(
+            {
+                "result_version": RESULT_VERSION,
+                "task": self.task,
+                "metric": self.metric,
+                "score": self.score,
+                "coverage": self.coverage,
+                "items": self.items,
+                **self.outcome.extra,
+                "interval": self.interval,
+                "against_addition": self.against_addition,
+                "seed": self.seed,
+                **(composer if self._task.uses_composer else {}),
+                "model_fingerprint": self.model.store.output.fingerprint,
+                "data_fingerprint": checksum(self.path.read_bytes()),
+                "dataset": known and known.name,
+                "citation": known and known.citation,
+                "grid": records(self.grid),
+                "per_item": records(self.outcome.per_item),
+            }
+        )
+
+
+def result_lines(record: Mapping[str, Any]) -> Iterator[str]:
+    def span(interval: Sequence[float | None]) -> str:
+        return "95% interval " + " to ".join(map(format_value, interval))
+
+    yield f"{record['task']}, {record.get('composer', 'word vectors')}: {record['metric']} {format_value(record['score'])} ({span(record['interval'])})"
+    yield f"coverage: {record['coverage']:.1%} of {record['items']:,} items"
+    if "score_on_means" in record:
+        yield f"on the mean ratings of {record['distinct_items']:,} distinct items: {format_value(record['score_on_means'])}"
+    if test := record["against_addition"]:
+        gain, p = format_value(test["difference"]), format_value(test["p"])
+        yield f"addition: {format_value(test['addition'])}; difference {gain} ({span(test['interval'])}), p = {p}"
+    if record["citation"]:
+        yield f"data: {record['citation']}"
+
+
+def _interval(values: Array) -> list[float | None]:
+    values = values[~np.isnan(values)]
+    return np.percentile(values, [2.5, 97.5]).tolist() if len(values) else [None, None]
+
+
+def evaluate(model: "Model", task: str, data: str | Path, scorer: Scorer, seed: int = 0) -> Result:
+    find_task(task)
+    return Result(model, task.lower(), find_data(data), scorer, seed)
+
+
+def sweep(model: "Model", task: str, data: str | Path, vary: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]) -> Columns:
+    """Every combination of the values. `composer` may vary like any setting."""
+    choices = [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]
+    scorers = [model.scorer(**{**fixed, **choice}) for choice in choices]
+    rows = []
+    for choice, scorer in zip(choices, scorers, strict=True):
+        result = evaluate(model, task, data, scorer)
+        rows.append((*choice.values(), result.score, *result.interval, result.coverage))
+    return columns_of([*vary, "score", "low", "high", "coverage"], rows)

@@ -1,0 +1,78 @@
+"""What a benchmark declares, and the outcome of running one."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from degsem.composers.base import Scores
+from degsem.evaluation.metrics import spearman
+from degsem.scoring import Scorer
+from degsem.sheets import Row, is_number
+from degsem_core.arrays import Array, join
+
+if TYPE_CHECKING:
+    from degsem.model import Model
+
+PARTS = {"LM": "lm", "AC": "ac", "LM+AC": "score"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`measure(part, units)` is the metric over some units, which may repeat: they are what a bootstrap draws."""
+
+    measure: Callable[[str, Array], float]
+    units: int
+    covered: Array  # for each item of the file, whether it has a score
+    per_item: dict[str, Any]
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    def value(self, part: str = "score") -> float:
+        return self.measure(part, np.arange(self.units))
+
+
+@dataclass(frozen=True)
+class Task:
+    metric: str
+    read: Callable[[Path], Any]
+    run: Callable[["Model", Scorer, Any], Outcome]
+    # The rows of the thesis's grid: each turns the items into those with fewer words.
+    subsets: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    uses_composer: bool = True
+
+
+def has_no_number(cells: list[str], below: list[Row]) -> bool:
+    """A header, in a file whose rows hold ratings. A first row whose rating alone is broken is no header."""
+    names = {"score", "rating", "similarity", "gold", "human", "humanmean", "mean", "sim", "simlex999", "input"}
+    keys = {"".join(filter(str.isalnum, cell.lower())) for cell in cells}
+    named = keys & names or any(key.startswith(("word", "sentence", "subj", "verb", "meanrat", "text")) for key in keys)
+    return bool(named) and not any(map(is_number, cells))
+
+
+def correlation(
+    items: Sequence[Hashable], gold: Sequence[float], score: Callable[[list[Any]], Scores], drop_missing: bool = False
+) -> Outcome:
+    """Spearman's ρ over a file's rows. An item rated many times is scored once, and resampled with all its ratings."""
+    distinct = sorted(set(items))  # type: ignore[type-var]
+    index = {item: number for number, item in enumerate(distinct)}
+    unit, ratings, scores = np.array([index[item] for item in items]), np.array(gold), score(distinct)
+    by_unit = np.argsort(unit, kind="stable")
+
+    def measure(part: str, units: Array) -> float:
+        values = getattr(scores, part)
+        units = units[~np.isnan(values[units])] if drop_missing else units
+        rows = by_unit[join(units, unit[by_unit])[1]]
+        return spearman(ratings[rows], values[unit[rows]])
+
+    extra = {}
+    if len(distinct) < len(items) and not drop_missing:
+        means = np.bincount(unit[by_unit], ratings[by_unit]) / np.bincount(unit)
+        extra = {"distinct_items": len(distinct), "score_on_means": spearman(means, scores.score)}
+    per_item = {
+        "item": [" | ".join(item) for item in items],  # type: ignore[arg-type]
+        "gold": ratings,
+        **{name: values[unit] for name, values in scores._asdict().items()},
+    }
+    return Outcome(measure, len(distinct), ~np.isnan(scores.score[unit]), per_item, extra)

@@ -1,0 +1,85 @@
+"""The thesis's own store (Figure 5.6), as files for `neo4j-admin database import`.
+
+A hyperedge is an Event node, with a PARTICIPATES edge from each of its lexemes. That edge holds the lexeme's
+role, and the weights of the row in which the lexeme is the target and the others are the cue.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from degsem_core.columns import glue
+from degsem_core.errors import DegsemError
+from degsem_core.graph.edges import Edges
+from degsem_core.graph.vocabulary import Vocabulary
+from degsem_core.storage import Place, locate
+
+if TYPE_CHECKING:
+    from degsem.model import Model
+
+_EVENTS = pa.schema({":ID(Event)": pa.string(), "size:int": pa.int64(), "count:long": pa.int64()})
+_ROLES = pa.schema(
+    {
+        ":START_ID(Lexeme)": pa.string(),
+        ":END_ID(Event)": pa.string(),
+        "role": pa.string(),
+        "lmi:double": pa.float64(),
+        "z:double": pa.float64(),
+    }
+)
+IMPORT_COMMAND = (
+    "neo4j-admin database import full --nodes=Lexeme=lexemes.csv --nodes=Event=events.csv "
+    "--relationships=PARTICIPATES=roles.csv neo4j"
+)
+
+
+def write_neo4j(model: "Model", folder: str | Path, max_size: int | None = None, min_count: int = 1) -> dict[str, Any]:
+    """One part is in memory at a time."""
+    out, output = locate(folder), model.store.output
+    if out.children() or Path(folder).is_file():
+        raise DegsemError(f"{folder} is not empty, so it is left alone. Choose another --out.")
+    vocabulary, events, edges = Vocabulary.of(output), 0, 0
+    lexemes = {
+        "lexeme:ID(Lexeme)": vocabulary.lexemes,
+        "frequency:long": model.lexicon.frequency,
+        "placeholder:boolean": model.lexicon.is_placeholder,
+    }
+    with (
+        (out / "events.csv").create() as event_file,
+        (out / "roles.csv").create() as role_file,
+        csv.CSVWriter(event_file, _EVENTS) as event_writer,
+        csv.CSVWriter(role_file, _ROLES) as role_writer,
+    ):
+        for size, part in _parts(model, max_size):
+            found, _ = vocabulary.read(part, size)
+            kept = found.count >= min_count
+            found, weights = found[kept], part.read_table(["lmi", "z"]).filter(kept)
+            event, is_last = _event_ids(found, len(vocabulary.roles))
+            counts = found.count[is_last]
+            event_writer.write(pa.table([event.filter(is_last), np.full(len(counts), size), counts], schema=_EVENTS))
+            lexeme, role = vocabulary.lexemes.take(found.target), vocabulary.roles.take(found.roles[-1])
+            role_writer.write(pa.table([lexeme, event, role, *weights.columns], schema=_ROLES))
+            events, edges = events + len(counts), edges + len(found)
+    with (out / "lexemes.csv").create() as file:
+        csv.write_csv(pa.table(lexemes), file)
+    return {"lexemes": len(vocabulary.lexemes), "events": events, "edges": edges, "import_with": IMPORT_COMMAND}
+
+
+def _parts(model: "Model", max_size: int | None) -> Iterator[tuple[int, Place]]:
+    for name, table in model.store.facts["graph"]["tables"].items():
+        if max_size is None or table["size"] <= max_size:
+            yield from ((table["size"], part) for part in model.store.output.table(name))
+
+
+def _event_ids(edges: Edges, roles: int) -> tuple[pa.Array, np.ndarray]:
+    """An id that all the rows of one hyperedge share, and which of them stands for it: that of its last member."""
+    members = np.column_stack(
+        [lexeme.astype(np.int64) * roles + role for lexeme, role in zip([*edges.cues, edges.target], edges.roles, strict=True)]
+    )
+    ordered = np.sort(members, axis=1)
+    return glue(*(pc.cast(pa.array(column), pa.string()) for column in ordered.T), "-"), members[:, -1] == ordered[:, -1]

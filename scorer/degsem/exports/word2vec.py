@@ -1,0 +1,23 @@
+"""Vectors in word2vec's text and binary formats."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from degsem_core.storage import locate
+
+if TYPE_CHECKING:
+    from degsem.model import Model
+
+
+def write_word2vec(model: "Model", path: str | Path, binary: bool = False) -> None:
+    space = model.knowledge.space
+    # Both formats end a word at white space, which some imported keys consist of.
+    rows = np.flatnonzero([len(key.split()) == 1 and key == key.strip() for key in space.keys.tolist()])
+    numbers = b" ".join([b"%.9g"] * space.vectors.shape[1])
+    with locate(path).create() as file:
+        file.write(b"%d %d\n" % (len(rows), space.vectors.shape[1]))
+        for row in rows:
+            vector = space.vectors[row]
+            file.write(b"%s %s\n" % (space.keys[row], vector.astype("<f4").tobytes() if binary else numbers % tuple(vector.tolist())))

@@ -1,0 +1,42 @@
+"""Results as columns, and the two forms in which they are handed over."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+Columns = Mapping[str, Any]
+
+
+def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, list[Any]]:
+    rows = list(rows)
+    return {name: [row[index] for row in rows] for index, name in enumerate(names)}
+
+
+def data_frame(columns: Any) -> Any:
+    # Importing pandas takes longer than a query, so the command line does without it.
+    import pandas as pd
+
+    return pd.DataFrame(columns)
+
+
+def records(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*map(plain, columns.values()), strict=True)]
+
+
+def plain(value: Any) -> Any:
+    """A value as JSON holds it: no arrays, and None for a score that is not a number."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def format_value(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 5e-4 else f"{value:.3f}"
+    return "-" if value is None else str(value)

@@ -1,0 +1,222 @@
+"""The model that `degsem.load` gives. Each verb takes one item or a batch."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from degsem.context import Context, explain
+from degsem.composers import DEFAULT, make_composer
+from degsem.composers.base import Scores
+from degsem.composers.event_space import EventSpace
+from degsem.frames import Columns, columns_of, data_frame, plain
+from degsem.knowledge import Knowledge
+from degsem.lexicon import Word
+from degsem.neighbors import p_neighbors, s_neighbors
+from degsem.roles import default_class, read_role
+from degsem.scoring import Scorer
+from degsem.sentences import Sentence, SentenceReader, is_structured
+from degsem.store import Store
+from degsem.structure import next_roles, sense_clusters
+from degsem_core import names
+from degsem_core.errors import DegsemError, unknown
+from degsem_core.summary import describe
+
+if TYPE_CHECKING:
+    from degsem.evaluation.results import Result
+    from degsem.raw_text import Analysis
+
+Texts = str | Iterable[str]
+_SCORERS_KEPT = 8
+
+
+class Model:
+    """Tables come back as `tabulate` makes them from columns: as pandas frames, unless you say otherwise.
+
+    Scoring verbs take `composer`, and that composer's settings as keywords.
+    """
+
+    def __init__(self, folder: str | Path, tabulate: Callable[[Columns], Any] = data_frame) -> None:
+        self.store, self.tabulate = Store(folder), tabulate
+        self.knowledge = Knowledge(self.store)
+        self.lexicon, self.graph = self.knowledge.lexicon, self.knowledge.graph
+        self.reader = SentenceReader(self.lexicon, lambda texts: [each.sentence() for each in self.analyse(texts)])
+        self._scorers: dict[str, Scorer] = {}
+
+    def __repr__(self) -> str:
+        pairs = self.store.facts["graph"]["tables"]["pairs"]["rows"]
+        return f"<degsem model: {len(self.lexicon):,} lexemes, {pairs:,} pairs>"
+
+    def __contains__(self, word: str) -> bool:
+        return self.lexicon.any_class(word).node >= 0
+
+    def scorer(self, composer: str = DEFAULT, **settings: Any) -> Scorer:
+        key = json.dumps([composer, settings], sort_keys=True, default=str)
+        if key not in self._scorers:
+            self._scorers = dict(list(self._scorers.items())[1 - _SCORERS_KEPT :])
+            self._scorers[key] = Scorer(composer.lower(), make_composer(composer, self.knowledge, settings))
+        return self._scorers[key]
+
+    def analyse(self, texts: Sequence[str]) -> list["Analysis"]:
+        from degsem.raw_text import analyse
+
+        return analyse(texts, self.lexicon, self.store.settings)
+
+    def neighbors(
+        self,
+        word: Texts,
+        role: str | None = None,
+        target: str | None = None,
+        top: int = 10,
+        similar: bool = False,
+        placeholders: bool = False,
+    ) -> Any:
+        """The fillers of `target` beside a word that bears `role`, by LMI; or, if `similar`, its p-neighbours.
+
+        A role that is not given stands for all roles, with their counts summed.
+        """
+
+        def columns(text: str) -> Columns:
+            cue = self.reader.token(text) if is_structured(text) else self._cue(text, role and read_role(role))
+            if similar:
+                return p_neighbors(self.knowledge, cue, _at_least_one(top))
+            return s_neighbors(self.knowledge, cue, target and read_role(target), _at_least_one(top), placeholders)
+
+        return self._each("word", word, columns)
+
+    def _cue(self, text: str, role: str | None) -> Word:
+        return self.lexicon.word(text, default_class(role), role) if role else self.lexicon.any_class(text)
+
+    def similarity(self, first: Texts, second: Texts, composer: str = DEFAULT, **settings: Any) -> Any:
+        """`score`, and its parts `lm` and `ac`: a dict for one pair, a table for many."""
+        a, b = map(self.reader.read, _paired(first, second))
+        return self._scores(self.scorer(composer, **settings).similarity(a, b), first, second)
+
+    def fit(self, context: Texts, candidate: Texts, composer: str = DEFAULT, **settings: Any) -> Any:
+        """How well a candidate such as `patient:obj` fits a context: a dict for one, a table for many."""
+        items = self.reader.read_fit_items(*_paired(context, candidate))
+        return self._scores(self.scorer(composer, **settings).fit(*items), context, candidate)
+
+    def expect(
+        self,
+        context: Texts,
+        role: str | None = None,
+        top: int = 10,
+        clusters: int | None = None,
+        placeholders: bool = False,
+        composer: str = DEFAULT,
+        **settings: Any,
+    ) -> Any:
+        """A role's likeliest fillers, grouped into senses if `clusters` is given; with no role, the likeliest roles."""
+        scorer = self.scorer(composer, **settings)
+
+        def columns(text: str) -> Columns:
+            [sentence] = scorer.known(self.reader.read([text]))
+            if role is None:
+                roles = list(next_roles(self.graph, (sentence.events or [()])[-1]).items())[: _at_least_one(top)]
+                return {"role": [name for name, _ in roles], "probability": [chance for _, chance in roles]}
+            nodes, scores = scorer.expect(sentence, read_role(role), _at_least_one(top), placeholders)
+            found = {"lexeme": self.lexicon.spell(nodes), "score": scores}
+            if clusters:
+                found["cluster"] = sense_clusters(EventSpace(self.knowledge).table[nodes], _at_least_one(clusters))
+            return found
+
+        return self._each("context", context, columns)
+
+    def start(self, composer: str = DEFAULT, **settings: Any) -> Context:
+        """An empty context, to which words are added one by one."""
+        return Context(self, self.scorer(composer, **settings))
+
+    def explain(self, sentence: Texts, top: int = 10, composer: str = DEFAULT, **settings: Any) -> Any:
+        """Each role's expectations after each word, a row for each filler."""
+
+        def columns(text: str) -> Columns:
+            steps = explain(self.scorer(composer, **settings), self.reader.read([text])[0], _at_least_one(top))
+            rows = [
+                (number, step["lexeme"], each["role"], each["source"], filler["lexeme"], filler["weight"])
+                for number, step in enumerate(steps, 1)
+                for each in step["expectations"]
+                for filler in each["fillers"]
+            ]
+            return columns_of(("step", "word", "role", "source", "lexeme", "weight"), rows)
+
+        return self._each("sentence", sentence, columns)
+
+    def trace(self, sentence: Texts, composer: str = DEFAULT, **settings: Any) -> Any:
+        """Each word's fit with the words before it, a row a token, to be set against reading times."""
+        from degsem.trace import trace
+
+        texts = [sentence] if isinstance(sentence, str) else list(sentence)
+        return self.tabulate(trace(self, self.scorer(composer, **settings), texts))
+
+    def score(self, stimuli: Any, target: str | None = None, composer: str = DEFAULT, **settings: Any) -> Any:
+        """Your table of stimuli, as a file or a frame, with score columns added."""
+        from degsem.stimuli import score_stimuli
+
+        return self.tabulate(score_stimuli(self, stimuli, target, self.scorer(composer, **settings)))
+
+    def evaluate(self, task: str, data: str | Path, composer: str = DEFAULT, seed: int = 0, **settings: Any) -> "Result":
+        """Run a benchmark, given as a file or by its name."""
+        from degsem.evaluation.results import evaluate
+
+        return evaluate(self, task, data, self.scorer(composer, **settings), seed)
+
+    def sweep(
+        self, task: str, data: str | Path, vary: Mapping[str, Sequence[Any]], composer: str = DEFAULT, **settings: Any
+    ) -> Any:
+        """A benchmark's score for every combination of some settings' values."""
+        from degsem.evaluation.results import sweep
+
+        return self.tabulate(sweep(self, task, data, vary, {"composer": composer, **settings}))
+
+    def subgraph(self, word: str, top: int = 20) -> Any:
+        """A word, its top s-neighbours and the pairs among them, as a NetworkX graph."""
+        from degsem.exports.subgraph import subgraph
+
+        return subgraph(self.knowledge, self.lexicon.any_class(word), _at_least_one(top))
+
+    def table(self, name: str, columns: list[str] | None = None) -> Any:
+        """One of the model's Parquet tables, whole: lexemes, roles, neighbors, pairs, hyperedges-3..."""
+        import pyarrow as pa
+
+        if name not in (tables := self.info()["tables"]):
+            raise unknown("table", name, tables)
+        parts = self.store.output.table(name) or [self.store.output / f"{name}.parquet"]
+        return pa.concat_tables(part.read_table(columns) for part in parts).to_pandas()
+
+    def info(self) -> dict[str, Any]:
+        """Settings, sizes, versions, and what was dropped and why."""
+        return describe([self.store.output])
+
+    def _scores(self, scores: Scores, *given: Texts) -> Any:
+        if all(isinstance(texts, str) for texts in given):
+            return {name: plain(part[0]) for name, part in scores._asdict().items()}
+        return self.tabulate(scores._asdict())
+
+    def _each(self, label: str, texts: Texts, columns: Callable[[str], Columns]) -> Any:
+        """One item's table, or a batch's tables one under the other, with a column that says whose each row is."""
+        if isinstance(texts, str):
+            return self.tabulate(columns(texts))
+        stacked: dict[str, list[Any]] = {label: []}
+        for text in texts:
+            for name, values in (found := columns(text)).items():
+                stacked.setdefault(name, []).extend(np.asarray(values).tolist())
+            stacked[label] += [text] * len(next(iter(found.values())))
+        return self.tabulate(stacked)
+
+
+def _paired(first: Texts, second: Texts) -> tuple[list[str], list[str]]:
+    """One item goes with each of a batch."""
+    a, b = ([texts] if isinstance(texts, str) else list(texts) for texts in (first, second))
+    a, b = a * len(b) if isinstance(first, str) else a, b * len(a) if isinstance(second, str) else b
+    if len(a) != len(b):
+        raise DegsemError(f"The two batches differ in length: {len(a)} and {len(b)}.")
+    return a, b
+
+
+def _at_least_one(number: int) -> int:
+    if number < 1:
+        raise DegsemError(f"A number of results is 1 or more, not {number}.")
+    return number

@@ -1,0 +1,83 @@
+"""Sentences as composers take them, from structured strings or from raw text."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from degsem.lexicon import Lexicon, Word
+from degsem.roles import as_role, default_class, is_noun_headed, read_role
+from degsem_core import limits, names
+from degsem_core.errors import DegsemError
+
+
+class Sentence(NamedTuple):
+    words: tuple[Word, ...]  # each once, in the order heard
+    events: tuple[tuple[Word, ...], ...]  # a word has a role of its own in each event
+
+    @classmethod
+    def of(cls, words: Sequence[Word]) -> "Sentence":
+        words = tuple(words)
+        return cls(words, (words,) if words else ())
+
+    def where(self, keep: Callable[[Word], bool]) -> "Sentence":
+        events = (tuple(filter(keep, event)) for event in self.events)
+        return Sentence(tuple(filter(keep, self.words)), tuple(event for event in events if event))
+
+    def __str__(self) -> str:
+        return " ".join(f"{word.lexeme}:{word.role}" if word.role else word.lexeme for word in self.words)
+
+
+FitItems = tuple[list[Sentence], list[Word | None]]  # contexts, and a candidate for each unless its cell was empty
+
+
+def is_structured(text: str) -> bool:
+    return any(":" in token and _ends_in_role(token) for token in text.split())
+
+
+def _ends_in_role(token: str) -> bool:
+    _, *parts = token.split(":")
+    return bool(as_role(parts[-1]) or as_role(":".join(parts[-2:])))
+
+
+class SentenceReader:
+    def __init__(self, lexicon: Lexicon, read_raw: Callable[[Sequence[str]], list[Sentence]]) -> None:
+        self._lexicon, self._read_raw = lexicon, read_raw
+        self._tokens: dict[str, Word] = {}  # of verb-headed events only, where a token always means the same
+
+    def read(self, texts: Sequence[str]) -> list[Sentence]:
+        """All the raw texts among them go to the parser together."""
+        found = [self._structured(text) for text in texts]
+        raw = list(dict.fromkeys(text for text, sentence in zip(texts, found, strict=True) if sentence is None))
+        parsed = dict(zip(raw, self._read_raw(raw), strict=True)) if raw else {}
+        return [parsed[text] if sentence is None else sentence for text, sentence in zip(texts, found, strict=True)]
+
+    def read_fit_items(self, texts: Sequence[str], candidates: Sequence[str]) -> FitItems:
+        contexts = self.read(texts)
+        return contexts, [
+            self.token("_".join(str(text).split()), [word.role for word in context.words]) if text else None
+            for text, context in zip(candidates, contexts, strict=True)
+        ]
+
+    def token(self, token: str, among: Sequence[str] = ()) -> Word:
+        """One `word:role`, beside words that bear the roles `among`."""
+        text, colon, role = token.strip().partition(":")
+        if not colon or not text:
+            raise DegsemError(f"{token!r} is not a word with a role. Write each as WORD:ROLE, such as book:obj.")
+        role = read_role(role, token)
+        return self._lexicon.word(text, default_class(role, is_noun_headed([role, *among])), role)
+
+    def _structured(self, text: str) -> Sentence | None:
+        if not isinstance(text, str):
+            raise DegsemError(f"A sentence is a string, not {text!r}.")
+        tokens = text.split()
+        if len(tokens) > limits.QUERY_WORDS:
+            raise DegsemError(f"A sentence of {len(tokens):,} words is past the limit of {limits.QUERY_WORDS}.")
+        try:
+            words = tuple([self._tokens[token] for token in tokens])
+        except KeyError:
+            if not is_structured(text):
+                return None
+            roles = [self.token(token).role for token in tokens]
+            words = tuple(self.token(token, roles) for token in tokens)
+            if not any(names.base_role(role) in names.NOUN_ROLES for role in roles):
+                self._tokens.update(zip(tokens, words, strict=True))
+        return Sentence(words, (words,) if words else ())

@@ -1,0 +1,101 @@
+"""Users' own items: a two-column file of pairs, or a table of stimuli that comes back with scores."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from degsem.frames import Columns
+from degsem.roles import as_role, default_class, is_noun_headed
+from degsem.scoring import Scorer
+from degsem.sentences import FitItems, Sentence, is_structured
+from degsem.sheets import Row, header_key, read_sheet
+from degsem_core.errors import DegsemError, unknown
+
+if TYPE_CHECKING:
+    from degsem.model import Model
+
+FIRST = ("sentence1", "sentencea", "a", "first", "s1", "text1", "texta", "left", "word1")
+SECOND = ("sentence2", "sentenceb", "b", "second", "s2", "text2", "textb", "right", "word2")
+CONTEXT, CANDIDATE = ("context",), ("candidate", "filler")
+_ROLE_COLUMNS = {
+    "nsubj": ("subject", "subj", "agent"),
+    "root": ("verb", "predicate"),
+    "obj": ("object", "patient", "theme"),
+    "obl": ("instrument", "location", "time", "recipient", "oblique"),
+    "amod": ("adjective",),
+}
+
+
+def column_role(name: str) -> str | None:
+    return as_role(name) or next((role for role, words in _ROLE_COLUMNS.items() if header_key(name) in words), None)
+
+
+def read_pairs(path: str | Path) -> tuple[list[str], list[str]]:
+    """A header is optional. It is known by its names, or by having no roles where all the rows have."""
+
+    def is_header(cells: list[str], below: list[Row]) -> bool:
+        keys = set(map(header_key, cells))
+        wordy = all(len(cell.split()) <= 1 and ":" not in cell for cell in cells)
+        return bool(keys & {*FIRST, *CONTEXT} and keys & {*SECOND, *CANDIDATE}) or (
+            wordy and bool(below) and all(is_structured(" ".join(row.cells[1:2])) for row in below)
+        )
+
+    sheet = read_sheet(path, is_header, spaces=False)
+    first, second = sheet.columns(FIRST + CONTEXT, SECOND + CANDIDATE)
+    for row in sheet.rows:
+        if len(row.cells) <= max(first, second) or (not sheet.header and any(row.cells[2:]) and sheet.delimiter != "\t"):
+            raise row.fault("a pair is two columns with a tab between them.")
+    return [row.cells[first] for row in sheet.rows], [row.cells[second] for row in sheet.rows]
+
+
+def score_stimuli(model: "Model", stimuli: Any, target: str | None, scorer: Scorer) -> Columns:
+    if isinstance(stimuli, str | Path):
+        table = read_sheet(stimuli, lambda cells, below: True).by_name()
+    else:
+        table = {name: list(stimuli[name]) for name in stimuli}
+    text = {str(name): [cell.strip() if isinstance(cell, str) else "" for cell in cells] for name, cells in table.items()}
+    first, second = _column(text, FIRST), _column(text, SECOND)
+    if first is not None and second is not None and not target:
+        scores = scorer.similarity(model.reader.read(first), model.reader.read(second))
+    else:
+        scores = scorer.fit(*fit_items(model, text, target))
+    return _joined(table, scores._asdict())
+
+
+def _column(table: Mapping[str, Sequence[str]], keys: Sequence[str]) -> Sequence[str] | None:
+    return next((cells for name, cells in table.items() if header_key(name) in keys), None)
+
+
+def fit_items(model: "Model", table: Mapping[str, Sequence[str]], target: str | None = None) -> FitItems:
+    texts, candidates = _column(table, CONTEXT), _column(table, CANDIDATE)
+    if texts is None or candidates is None:
+        return _role_columns(model, table, target)
+    return model.reader.read_fit_items(texts, candidates)
+
+
+def _role_columns(model: "Model", table: Mapping[str, Sequence[str]], target: str | None) -> FitItems:
+    """The last column that is named after a role holds the candidate, unless `target` names another."""
+    roles = {name: role for name in table if (role := column_role(name))}
+    if len(roles) < 2:
+        raise DegsemError(
+            "A table of stimuli has the columns context and candidate, or sentence1 and sentence2, or a column "
+            f"for each role (subject, verb, object, obl:with...). This one has: {', '.join(table)}."
+        )
+    wanted = [name for name in roles if not target or header_key(name) == header_key(target)]
+    if not wanted:
+        raise unknown("target column", str(target), roles)
+    noun_headed = is_noun_headed(list(roles.values()))
+    words = {
+        name: [model.lexicon.word(cell, default_class(role, noun_headed), role) if cell else None for cell in table[name]]
+        for name, role in roles.items()
+    }
+    candidates = words.pop(wanted[-1])
+    return [Sentence.of([word for word in row if word]) for row in zip(*words.values(), strict=True)], candidates
+
+
+def _joined(table: Mapping[str, Any], scores: Columns) -> Columns:
+    """The user's columns stay as they are, even one called `score`."""
+    prefix = ""
+    while any(prefix + name in table for name in scores):
+        prefix += "degsem_"
+    return {**table, **{prefix + name: values for name, values in scores.items()}}

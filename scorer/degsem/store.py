@@ -1,0 +1,28 @@
+"""Opening an exported model. Arrays are mapped from disk, so a query reads only the pages it needs."""
+
+from pathlib import Path
+
+from degsem_core.arrays import Array
+from degsem_core.errors import DegsemError
+from degsem_core.manifest import find_output
+
+
+class Store:
+    def __init__(self, folder: str | Path) -> None:
+        self.output = find_output(folder, "model")
+        self.facts, self.settings = self.output.facts, self.output.settings
+        # Mapped now, the arrays outlive a rebuild that deletes their files.
+        names = [name for name in self.output.files if name.endswith(".npy")] if self.output.folder.is_local else []
+        self._arrays = {name: self._read(name) for name in names}
+
+    def __getitem__(self, name: str) -> Array:
+        file = f"arrays/{name}.npy"
+        if file not in self._arrays:
+            self._arrays[file] = self._read(file)
+        return self._arrays[file]
+
+    def _read(self, file: str) -> Array:
+        try:
+            return (self.output / file).read_array()
+        except (ValueError, EOFError) as error:
+            raise DegsemError(f"{self.output / file} is damaged: {error}") from None
