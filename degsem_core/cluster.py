@@ -29,6 +29,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _PACKAGE = Path(__file__).parent
+QUIET_JVM = f"-Dlog4j2.configurationFile={(_PACKAGE / 'log4j2.properties').as_uri()}"
 _WORKER_ENVIRONMENT = {
     # Without these, glibc maps and unmaps every large array, and page faults take a third of the time.
     "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
@@ -42,8 +43,7 @@ _LOCAL_SETTINGS = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.memory": "2g",
     # The JVM only moves bytes, so it is set to start quickly and leave the cores to Python.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC "
-    f"-Dlog4j2.configurationFile={(_PACKAGE / 'log4j2.properties').as_uri()}",
+    "spark.driver.extraJavaOptions": f"-XX:TieredStopAtLevel=1 -XX:+UseSerialGC {QUIET_JVM}",
 }
 
 
@@ -84,11 +84,12 @@ class Cluster:
         if self._master or not submitted:
             settings["spark.master"] = self._master or "local[*]"
         if not submitted:
+            settings |= self._settings
             os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
             if settings["spark.master"].startswith("local"):
-                settings |= _LOCAL_SETTINGS
+                settings = _LOCAL_SETTINGS | settings
         try:
-            context = SparkContext(conf=SparkConf().setAll(list((settings | self._settings).items())))
+            context = SparkContext(conf=SparkConf().setAll(list(settings.items())))
         except Exception as error:
             raise DegsemError(f"Spark did not start: {_cause(error)}") from error
         self._cleanup.callback(context.stop)

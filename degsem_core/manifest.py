@@ -32,8 +32,8 @@ class Output:
         return [self / file for file in sorted(self.files) if file.startswith(f"{name}/")]
 
     def damaged(self) -> list[str]:
-        sizes = self.folder.sizes()
-        return [name for name, size in self.files.items() if sizes.get(name) != size]
+        files = {name: self / name for name in self.files}
+        return [name for name, place in files.items() if not place.exists() or place.size() != self.files[name]]
 
     def commit(self) -> None:
         record = {"format_version": FORMAT_VERSION, **vars(self), "folder": self.folder.name}

@@ -1,4 +1,9 @@
-"""Paths that may be local or URIs, and files that appear whole or not at all."""
+"""Paths that may be local or URIs, and files that appear whole or not at all.
+
+Opening a local model needs neither fsspec nor Arrow, whose imports would take longer than the query.
+"""
+
+from __future__ import annotations
 
 import hashlib
 import io
@@ -9,14 +14,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
-import fsspec
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from degsem_core.errors import DegsemError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+    from fsspec import AbstractFileSystem
 
 
 def fingerprint(*parts: Any) -> str:
@@ -54,7 +61,9 @@ class Place:
     def is_local(self) -> bool:
         return "://" not in self.url
 
-    def resolve(self) -> tuple[fsspec.AbstractFileSystem, str]:
+    def resolve(self) -> tuple[AbstractFileSystem, str]:
+        import fsspec
+
         if self.is_local:
             return fsspec.filesystem("file"), self.url
         try:
@@ -64,8 +73,11 @@ class Place:
             raise DegsemError(f"Cannot open {self}: {error}") from None
 
     def exists(self) -> bool:
+        return Path(self.url).exists() if self.is_local else self._ask("exists")
+
+    def _ask(self, operation: str, **options: Any) -> Any:
         system, path = self.resolve()
-        return system.exists(path)
+        return getattr(system, operation)(path, **options)
 
     def children(self) -> list["Place"]:
         system, path = self.resolve()
@@ -73,8 +85,7 @@ class Place:
         return sorted(self / entry.rstrip("/").rpartition("/")[2] for entry in entries)
 
     def size(self) -> int:
-        system, path = self.resolve()
-        return system.size(path)
+        return Path(self.url).stat().st_size if self.is_local else self._ask("size")
 
     def sizes(self) -> dict[str, int]:
         """The size of each finished file below this folder, by its path within it."""
@@ -94,17 +105,14 @@ class Place:
             shutil.copyfileobj(source, copy, 1 << 22)
 
     def remove(self) -> None:
-        system, path = self.resolve()
-        if system.exists(path):
-            system.rm(path, recursive=True)
+        if self.exists():
+            self._ask("rm", recursive=True)
 
     def make_folder(self) -> None:
-        system, path = self.resolve()
-        system.makedirs(path, exist_ok=True)
+        self._ask("makedirs", exist_ok=True)
 
     def open(self) -> IO[bytes]:
-        system, path = self.resolve()
-        return system.open(path, "rb")
+        return Path(self.url).open("rb") if self.is_local else self._ask("open")
 
     @contextmanager
     def create(self) -> Iterator[IO[bytes]]:
@@ -134,8 +142,13 @@ class Place:
 
     def read_table(self, columns: list[str] | None = None, words: list[str] | None = None) -> pa.Table:
         """`words` are string columns to keep dictionary-encoded."""
+        import pyarrow.parquet as pq
+
         with self.open() as file:
-            return pq.ParquetFile(file, read_dictionary=words).read(columns, use_threads=False)
+            try:
+                return pq.ParquetFile(file, read_dictionary=words).read(columns, use_threads=False)
+            except (ValueError, OSError) as error:
+                raise DegsemError(f"{self} is damaged: {error}") from None
 
     def write_table(self, table: pa.Table) -> None:
         with self.create() as file, table_writer(file, table.schema) as writer:
@@ -162,6 +175,9 @@ def write_array_header(file: IO[bytes], dtype: np.dtype, shape: tuple[int, ...])
 
 def table_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
     """Dictionary columns are stored as plain strings, so that no reader needs Arrow's own types."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     words = [field.name for field in schema if pa.types.is_dictionary(field.type)]
     return pq.ParquetWriter(file, schema, use_dictionary=words, write_statistics=False, store_schema=False)
 

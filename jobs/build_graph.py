@@ -3,7 +3,8 @@
     spark-submit jobs/build_graph.py --out DIR
 """
 
-from degsem.cli.building import run_job
+from degsem.cli.building import builder
+from degsem.cli.shell import run_alone
 
 if __name__ == "__main__":
-    run_job("graph")
+    run_alone(builder("graph"))

@@ -3,7 +3,8 @@
     spark-submit jobs/export_model.py --out DIR
 """
 
-from degsem.cli.building import run_job
+from degsem.cli.building import builder
+from degsem.cli.shell import run_alone
 
 if __name__ == "__main__":
-    run_job("model")
+    run_alone(builder("model"))

@@ -3,7 +3,8 @@
     spark-submit jobs/extract_events.py [CORPUS...] --out DIR
 """
 
-from degsem.cli.building import run_job
+from degsem.cli.building import builder
+from degsem.cli.shell import run_alone
 
 if __name__ == "__main__":
-    run_job("events")
+    run_alone(builder("events"))

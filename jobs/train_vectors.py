@@ -3,7 +3,8 @@
     spark-submit jobs/train_vectors.py --out DIR [--vectors SOURCE]
 """
 
-from degsem.cli.building import run_job
+from degsem.cli.building import builder
+from degsem.cli.shell import run_alone
 
 if __name__ == "__main__":
-    run_job("vectors")
+    run_alone(builder("vectors"))

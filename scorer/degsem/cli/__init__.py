@@ -5,7 +5,7 @@ from degsem.cli.shell import new_app, run
 
 app = new_app(help="Build a distributional event graph from a corpus, and compose meanings with it.")
 for panel, commands in {
-    "Build": [building.build, building.events, building.info, building.demo, building.install_parser],
+    "Build": [building.build, building.events, building.info, building.stats, building.demo, building.install_parser],
     "Ask": [
         querying.neighbors,
         querying.similarity,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from degsem.cli.shell import Folder, Json, Settings, changes, new_app, open_model, print_json, run, show
+from degsem.cli.shell import Folder, Json, Settings, changes, open_model, print_json, show
 
 Corpora = Annotated[list[str] | None, typer.Argument(metavar="CORPUS...", help="Files, folders, globs or URIs.")]
 BuildFolder = Annotated[str, typer.Option("--out", metavar="DIR", help="The build's folder, or its URI.")]
@@ -22,7 +22,7 @@ Master = Annotated[str | None, typer.Option(help="A Spark master. The default is
 Add = Annotated[bool, typer.Option("--add", help="Keep the build's corpora and settings, and add these.")]
 
 
-def _builder(last_stage: str) -> Callable[..., None]:
+def builder(last_stage: str) -> Callable[..., None]:
     def build(
         out: BuildFolder,
         corpora: Corpora = None,
@@ -71,14 +71,21 @@ def _summarise(outputs: dict[str, Any], as_json: bool) -> None:
         print(*summary_lines(facts), f"written to: {folder}", sep="\n")
 
 
-build = _builder("model")
+build = builder("model")
 
 
-def run_job(last_stage: str) -> None:
-    """`degsem build` as far as one stage, for the scripts in jobs/."""
-    app = new_app()
-    app.command()(_builder(last_stage))
-    run(app)
+def stats(
+    folder: Folder,
+    out: Annotated[str | None, typer.Option(help="Where to put statistics/, if not in the build.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="The pairs of each lexeme that the algorithms see.")] = 25,
+    master: Master = None,
+    as_json: Json = False,
+) -> None:
+    """Write degrees, hubs, components, communities and role motifs to Parquet, with GraphFrames."""
+    from degsem_core.stages.statistics import graph_statistics
+
+    output = graph_statistics(folder, out, top, master)
+    show([{"table": name, "path": (output / name).url} for name in output.facts["tables"]], as_json)
 
 
 def events(

@@ -5,7 +5,7 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -40,6 +40,13 @@ def run(app: typer.Typer) -> None:
     except OSError as error:
         hint = " Free some space and run the same command again: finished work is kept." * (error.errno == errno.ENOSPC)
         sys.exit(f"error: {error.filename}: {error.strerror}.{hint}" if error.filename else f"error: {error}.{hint}")
+
+
+def run_alone(command: Callable[..., None]) -> None:
+    """One command as a program of its own, for the scripts in jobs/."""
+    app = new_app()
+    app.command()(command)
+    run(app)
 
 
 def open_model(folder: str) -> "Model":

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,14 +17,15 @@ _JOINT_NEIGHBOURS = {2: 10, 3: 4}  # of each cue, by the number of cues
 _CACHED_CELLS = 1 << 24
 
 
-class Neighbourhoods(NamedTuple):
+class Neighbourhoods:
     """Candidates, each spread over its p-neighbours."""
 
-    nodes: Array
-    weights: Array
+    def __init__(self, nodes: Array, weights: Array) -> None:
+        self._nodes, self._weights = nodes.astype(np.intp), weights
+        self.shares: dict[tuple[str, str], Array] = {}  # by pair of roles; they do not depend on the context
 
     def gather(self, by_node: Array) -> Array:
-        return np.einsum("ck,ck->c", by_node[self.nodes], self.weights)
+        return np.einsum("ck,ck->c", by_node.take(self._nodes, mode="clip"), self._weights)
 
 
 def kernel(cosines: Array, width: float) -> Array:
@@ -37,7 +37,7 @@ class Associations:
     def __init__(self, knowledge: Knowledge, space: EventSpace) -> None:
         self._graph, self._space, self._size = knowledge.graph, space, len(knowledge.lexicon)
         self._mass = knowledge.store["events/mass"]
-        self.shares = cache(self._shares)
+        self._shares = cache(self._find_shares)
         self.observed = lru_cache(max(_CACHED_CELLS // self._size, 16))(self._observed)
         self._around = lru_cache(4096)(self._neighbours)
 
@@ -58,7 +58,7 @@ class Associations:
             cue, targets, counts, _ = self._graph.joint_links(nodes, [word.role for word in cues], role)
         return np.bincount(targets, weights[cue] * np.log1p(counts, dtype=np.float32), self._size).astype(np.float32)
 
-    def _shares(self, cue_role: str, role: str) -> Array:
+    def _find_shares(self, cue_role: str, role: str) -> Array:
         """By node: its share of all the fillers of a role, beside cues in another."""
         mass = self._mass[np.ix_(_kinds(role), _kinds(cue_role))].sum(axis=(0, 1))
         return mass / max(mass.sum(), 1)
@@ -68,8 +68,12 @@ class Associations:
     ) -> Array:
         """ln(observed / expected). With no evidence either way it is 0, so joint cues back off to their pairs."""
         observed = self.observed(tuple(cues), role, width)
-        expected = observed.sum() * candidates.gather(self.shares(cues[0].role, role))
-        return np.log((candidates.gather(observed) + floor) / (expected + floor))
+        roles, total = (cues[0].role, role), observed.sum()
+        if not total:
+            return np.zeros(1)
+        if roles not in candidates.shares:
+            candidates.shares[roles] = candidates.gather(self._shares(*roles))
+        return np.log((candidates.gather(observed) + floor) / (total * candidates.shares[roles] + floor))
 
 
 def _kinds(role: str) -> list[int]:

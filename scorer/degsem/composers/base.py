@@ -82,7 +82,9 @@ def event_batches(sentences: Sequence[Sentence]) -> Iterator[Batch]:
 
 def add_rows(total: Array, owners: Array, values: Array) -> None:
     """total[owners] += values, where an owner may repeat."""
-    if (np.diff(owners) > 0).all():
+    if len(owners) == len(total) and (np.diff(owners) > 0).all():
+        total += values
+    elif (np.diff(owners) > 0).all():
         total[owners] += values
     else:
         np.add.at(total, owners, values)

@@ -22,7 +22,8 @@ class EventSpace:
     def vectors(self, words: Words) -> Array:
         vectors = self.table[words.nodes]
         outside = (words.nodes < 0) | self._knowledge.lexicon.is_placeholder[words.nodes]
-        if outside.any():
+        vectors[outside] = 0
+        if (outside := outside & (words.rows >= 0)).any():
             vectors[outside] = self._embed(words.rows[outside])
         return vectors
 

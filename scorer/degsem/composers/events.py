@@ -4,14 +4,16 @@ docs/model.md explains it. Every default weight was chosen on the tune sets, by 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from degsem.composers.alignment import compare
+from degsem.composers.alignment import compare_words, neighbourhoods
 from degsem.composers.association import Associations, Neighbourhoods, kernel
-from degsem.composers.base import Composer, Scores, Words
+from degsem.composers.base import Composer, Scores, Words, cosine
 from degsem.composers.event_space import EventSpace
 from degsem.graph import ANY_NOUN_ROLE
 from degsem.knowledge import Knowledge
@@ -24,25 +26,35 @@ from degsem_core.settings import Section
 
 _CUES = 6  # the last heard; their subsets are what joint retrieval asks for
 _SHORTLIST = 1000
+_RIVALS, _STRONGEST_RIVALS = 1000, 20
+
+_Query = tuple[float, Sequence[Word], str, float, Neighbourhoods]  # a weight, then what `strength` takes
+
+
+class _Candidates(NamedTuple):
+    vectors: Array
+    narrow: Neighbourhoods
+    broad: Neighbourhoods
 
 
 class EventsSettings(Section):
     # Thematic fit: the weight of each kind of evidence.
-    saturation: float = Field(0.4, ge=0)
+    saturation: float = Field(0.45, ge=0)
     verb: float = Field(0.02, ge=0)
     noun: float = Field(0.05, ge=0)
     any_role: float = Field(0.03, ge=0)
     same_role: float = Field(0.03, ge=0)
     joint: float = Field(0.03, ge=0)
     lone_verb: float = Field(0.05, ge=0)
+    competition: float = Field(0.6, ge=0)
     # Smoothing over p-neighbours.
     narrow: float = Field(0.1, ge=0)
     broad: float = Field(0.2, ge=0)
-    floor: float = Field(0.02, gt=0)
+    floor: float = Field(0.01, gt=0)
     # Similarity of sentences.
     alignment: float = Field(1.0, ge=0)
-    role_mismatch: float = Field(0.3, ge=0, le=1)
-    neighborhood: float = Field(0.3, ge=0)
+    role_mismatch: float = Field(0.5, ge=0, le=1)
+    neighborhood: float = Field(2.0, ge=0)
     # Ranking fillers.
     frequency: float = Field(0.06, ge=0)
 
@@ -55,68 +67,77 @@ class Events(Composer[EventsSettings]):
         super().__init__(knowledge, settings)
         self.space = EventSpace(knowledge)
         self.associations = Associations(knowledge, self.space)
+        self._rivals = cache(self._find_rivals)
 
     def knows(self, word: Word) -> bool:
         return word.node >= 0 or word.row >= 0
 
     def similarity(self, first: Sequence[Sentence], second: Sequence[Sentence]) -> Scores:
-        lm, alignment, neighborhood = compare(self.knowledge, self.space, first, second, self.settings.role_mismatch)
-        return Scores.of(lm, self.settings.alignment * alignment + self.settings.neighborhood * neighborhood)
+        settings = self.settings
+        lm, alignment = compare_words(self.space, first, second, settings.role_mismatch)
+        expected = cosine(*np.split(neighbourhoods(self.knowledge, self.space, [*first, *second]), 2))
+        # Where a sentence raises no expectation, its words stand in, so that all scores share one scale.
+        expected = np.where(np.isnan(expected), lm, expected)
+        return Scores.of(lm, settings.alignment * alignment + settings.neighborhood * expected)
 
     def fit(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
-        lm, ac = np.full((2, len(contexts), candidates.nodes.shape[1]), np.nan)
-        for index, evidence in enumerate(self.evidence(contexts, role, candidates)):
-            if evidence:
-                lm[index] = evidence.pop("cosine") + self.settings.saturation * evidence.pop("saturation")
-                ac[index] = sum(getattr(self.settings, kind) * value for kind, value in evidence.items())
-        unknown = np.broadcast_to((candidates.nodes < 0) & (candidates.rows < 0), lm.shape)
-        lm[unknown] = ac[unknown] = np.nan
-        return Scores.of(lm, ac)
-
-    def evidence(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Iterator[dict[str, Array]]:
-        """For each context, every kind of evidence on its candidates, before the kinds are weighted."""
+        """A candidate's support, less part of that of its strongest rivals, so that contexts can be compared."""
+        parts = np.full((2, len(contexts), candidates.nodes.shape[1]), np.nan)
+        rivals = self._rivals(default_class(role))
         for index, context in enumerate(contexts):
             if index < len(candidates.nodes):
-                vectors = self.space.vectors(candidates.at(index))
-                nodes, cosines = self.space.neighbours(candidates.at(index), default_class(role))
-                narrow, broad = (Neighbourhoods(nodes, kernel(cosines, width)) for width in self._widths)
+                prepared = self._prepare(candidates.at(index), default_class(role))
             if not context.words:
-                yield {}
                 continue
-            heard = self.space.vectors(Words.of(context.words))
-            # A candidate should suit every word: closeness to just one of them counts for less and less.
-            saturation = -(np.maximum(vectors @ heard.T, 0) ** 2).sum(axis=1)
-            evidence = {"cosine": vectors @ unit(heard.sum(axis=0)), "saturation": saturation}
-            for kind, value in self._associations(_cues(context, role), role, narrow, broad):
-                evidence[kind] = evidence.get(kind, 0) + value
-            yield evidence
+            parts[:, index] = self._support(context, role, prepared)
+            if self.settings.competition and len(rivals.vectors):
+                support = self._support(context, role, rivals)
+                strongest = np.argsort(-support.sum(axis=0), kind="stable")[:_STRONGEST_RIVALS]
+                parts[:, index] -= self.settings.competition * support[:, strongest].mean(axis=1, keepdims=True)
+        return Scores.of(*np.where((candidates.nodes < 0) & (candidates.rows < 0), np.nan, parts))
 
-    @property
-    def _widths(self) -> tuple[float, float]:
-        return self.settings.narrow, self.settings.broad
+    def _prepare(self, words: Words, word_class: str) -> _Candidates:
+        nodes, cosines = self.space.neighbours(words, word_class)
+        spread = (Neighbourhoods(nodes, kernel(cosines, width)) for width in (self.settings.narrow, self.settings.broad))
+        return _Candidates(self.space.vectors(words), *spread)
 
-    def _associations(
-        self, cues: list[Word], role: str, narrow: Neighbourhoods, broad: Neighbourhoods
-    ) -> Iterator[tuple[str, Array]]:
-        def strength(words: Sequence[Word], wanted: str, width: float, candidates: Neighbourhoods) -> Array:
-            return self.associations.strength(words, wanted, width, candidates, self.settings.floor)
+    def _find_rivals(self, word_class: str) -> _Candidates:
+        """An even sample of the commonest words of the class."""
+        lexicon = self.knowledge.lexicon
+        nodes = lexicon.offered(word_class)
+        nodes = nodes[np.argsort(-lexicon.frequency[nodes], kind="stable")][: 4 * _RIVALS]
+        nodes = nodes[:: max(len(nodes) // _RIVALS, 1)]
+        return self._prepare(Words(nodes, lexicon.vector_rows[nodes]), word_class)
 
-        close, wide = self._widths
-        others = [cue for cue in cues if cue.role != role]
+    def _support(self, context: Sentence, role: str, candidates: _Candidates) -> Array:
+        """Lexical support and the graph's, one row each."""
+        heard = self.space.vectors(Words.of(context.words))
+        cosines = candidates.vectors @ np.vstack([unit(heard.sum(axis=0)), heard]).T
+        # A candidate should suit every word: closeness to just one of them counts for less and less.
+        lm = cosines[:, 0] - self.settings.saturation * (np.maximum(cosines[:, 1:], 0) ** 2).sum(axis=1)
+        ac = np.zeros(len(lm))
+        for weight, cues, wanted, width, spread in self._queries(_cues(context, role), role, candidates):
+            if weight:
+                ac += weight * self.associations.strength(cues, wanted, width, spread, self.settings.floor)
+        return np.stack([lm, ac])
+
+    def _queries(self, cues: list[Word], role: str, candidates: _Candidates) -> Iterator[_Query]:
+        settings, narrow, broad = self.settings, candidates.narrow, candidates.broad
         for cue in cues:
             if cue.role == role:
-                yield "same_role", strength([cue], role, wide, broad)
-            elif cue.role == names.ROOT:
-                yield "verb", strength([cue], role, close, narrow)
-                if len(cues) == 1:
-                    yield "lone_verb", strength([cue], role, wide, broad)
-            else:
-                yield "noun", strength([cue], role, wide, narrow)
+                yield settings.same_role, [cue], role, settings.broad, broad
+            elif cue.role != names.ROOT:
+                yield settings.noun, [cue], role, settings.broad, narrow
                 anywhere = role if role == names.ROOT else ANY_NOUN_ROLE
-                yield "any_role", strength([cue._replace(role=ANY_NOUN_ROLE)], anywhere, wide, broad)
+                yield settings.any_role, [cue._replace(role=ANY_NOUN_ROLE)], anywhere, settings.broad, broad
+            elif len(cues) > 1:
+                yield settings.verb, [cue], role, settings.narrow, narrow
+            else:
+                yield settings.lone_verb, [cue], role, settings.narrow, narrow
+                yield settings.lone_verb, [cue], role, settings.broad, broad
         for size in (2, 3):
-            for together in combinations(others, size):
-                yield "joint", strength(together, role, close, narrow)
+            for together in combinations([cue for cue in cues if cue.role != role], size):
+                yield settings.joint, together, role, settings.narrow, narrow
 
     def rank(self, context: Sentence, role: str, among: Array) -> tuple[Array, Array]:
         """Fit alone favours rare words, so it is joined with how often each fills the role with these cues."""
@@ -127,8 +148,10 @@ class Events(Composer[EventsSettings]):
             seen += observed / max(observed.sum(), 1e-9)
         among = among[seen[among] > 0]
         among = np.sort(among[np.argsort(-seen[among], kind="stable")[:_SHORTLIST]])
-        candidates = Words(among[None], self.knowledge.lexicon.vector_rows[among][None])
-        return among, self.fit([context], role, candidates).score[0] + self.settings.frequency * np.log(seen[among])
+        if not len(among):
+            return among, np.empty(0)
+        candidates = self._prepare(Words(among, self.knowledge.lexicon.vector_rows[among]), default_class(role))
+        return among, self._support(context, role, candidates).sum(axis=0) + self.settings.frequency * np.log(seen[among])
 
 
 def _cues(context: Sentence, role: str) -> list[Word]:

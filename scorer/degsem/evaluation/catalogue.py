@@ -5,6 +5,7 @@ import os
 import tomllib
 import urllib.parse
 import urllib.request
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPException
@@ -76,3 +77,20 @@ def find_data(data: str | Path) -> Path:
     if data in catalogue():
         return fetch(str(data))
     raise DegsemError(f"{data} is neither a file nor the name of a benchmark.{suggest(str(data), catalogue())}")
+
+
+def gather(given: Sequence[str]) -> dict[str, tuple[str, Path]]:
+    """The task and the file of each benchmark, by name, from files, folders, names, `all` and TASK=FILE."""
+    public, own = {}, {}
+    for item in [name for each in given for name in (catalogue() if each == "all" else [each])]:
+        task, equals, file = item.partition("=")
+        if equals and not Path(item).exists():
+            path = find_data(file)
+            own[f"{task}={path.name}"] = (task.lower(), path)
+            continue
+        paths = sorted(path for path in Path(item).rglob("*") if path.is_file()) if Path(item).is_dir() else [find_data(item)]
+        found = {dataset.name: (dataset.task, path) for path in paths if (dataset := identify(path))}
+        if not found:
+            raise DegsemError(f"{item} holds no exact copy of a public benchmark. Give a file of your own as TASK=FILE.")
+        public |= found
+    return {name: public[name] for name in catalogue() if name in public} | own

@@ -1,0 +1,50 @@
+"""Graph statistics, written to Parquet beside the graph that they describe."""
+
+from pathlib import Path
+
+from degsem_core.cluster import QUIET_JVM, Cluster
+from degsem_core.config import Config
+from degsem_core.errors import require
+from degsem_core.manifest import Output
+from degsem_core.statistics.frame import graph_frame, graph_output, spark_url
+from degsem_core.storage import Place, locate
+from degsem_core.workspace import Facts, Workspace
+
+# GraphFrames computes in the JVM, which the other stages set up merely to move bytes.
+_SPARK_SETTINGS = {"spark.driver.memory": "4g", "spark.driver.extraJavaOptions": QUIET_JVM}
+
+
+def graph_statistics(folder: str | Path, out: str | Path | None = None, top: int = 25, master: str | None = None) -> Output:
+    """They go to `statistics/` in `out`, which is the build's own folder unless given."""
+    require("graphframes", "notebooks")
+    graph = graph_output(folder)
+    with Cluster(master, _SPARK_SETTINGS) as cluster:
+        space = Workspace(locate(out or folder), Config(), cluster)
+
+        def work(target: Place) -> Facts:
+            with cluster.running("graph statistics"):
+                return _write(cluster, folder, top, target)
+
+        with space.claimed():
+            return space.stage("statistics", {"statistics": {"top": top}}, [graph.fingerprint], work)
+
+
+def _write(cluster: Cluster, folder: str | Path, top: int, target: Place) -> Facts:
+    from pyspark.sql import SparkSession
+
+    from degsem_core.statistics import measures
+
+    spark = SparkSession(cluster.context).newSession()
+    spark.conf.set("spark.sql.shuffle.partitions", 2 * cluster.context.defaultParallelism)
+    graph = graph_frame(spark, folder)
+    strong = measures.backbone(graph, top).cache()
+    tables = {
+        "degrees": measures.degrees(graph),
+        "hubs": measures.hubs(strong),
+        "components": measures.components(strong),
+        "communities": measures.communities(strong),
+        "motifs": measures.role_motifs(strong),
+    }
+    for name, table in tables.items():
+        table.coalesce(1).write.parquet(spark_url(target / name))
+    return {"tables": list(tables)}

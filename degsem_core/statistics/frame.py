@@ -1,0 +1,62 @@
+"""A build as a GraphFrame."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from degsem_core.errors import DegsemError, require
+from degsem_core.manifest import Output, find_output, read_output
+from degsem_core.storage import Place, locate
+
+if TYPE_CHECKING:
+    from graphframes import GraphFrame
+    from pyspark.sql import SparkSession
+
+
+def jar_coordinates(spark_version: str) -> str:
+    """The jar must match both the running Spark and the Python package."""
+    major = spark_version.partition(".")[0]
+    scala = "2.12" if major == "3" else "2.13"
+    return f"io.graphframes:graphframes-spark{major}_{scala}:{version('graphframes-py')}"
+
+
+def load_jar(spark: "SparkSession") -> None:
+    """Added to the running session, so that it works in a notebook and under a plain spark-submit alike."""
+    from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
+
+    given = spark.conf.get("spark.jars", "") or ""
+    if "graphframes" in given:
+        return
+    coordinates = jar_coordinates(spark.version)
+    try:
+        spark.sql(f"ADD JAR 'ivy://{coordinates}'")
+    except (Py4JError, PySparkException) as error:
+        raise DegsemError(
+            f"The GraphFrames jar {coordinates} could not be resolved from Maven Central. Check the network, or install "
+            "a version of graphframes-py that has a jar for this Spark, or give the jars with spark-submit --jars."
+        ) from error
+
+
+def graph_output(folder: str | Path) -> Output:
+    """A build's graph, or the copy of it in a model."""
+    return read_output(locate(folder) / "graph") or find_output(folder, "model")
+
+
+def spark_url(place: Place) -> str:
+    return f"file://{place}" if place.is_local else place.url.replace("s3://", "s3a://", 1)
+
+
+def graph_frame(spark: "SparkSession", folder: str | Path) -> "GraphFrame":
+    """Vertices are lexemes (`id`, `frequency`). Edges are the pair table, from cue (`src`) to target (`dst`)."""
+    require("graphframes", "notebooks")
+    from graphframes import GraphFrame
+
+    output = graph_output(folder)
+    load_jar(spark)
+    lexemes = spark.read.parquet(spark_url(output / "lexemes.parquet"))
+    pairs = spark.read.parquet(*map(spark_url, output.table("pairs")))
+    return GraphFrame(
+        lexemes.selectExpr("lexeme AS id", "frequency"),
+        pairs.selectExpr("cue AS src", "target AS dst", "cue_role", "target_role", "count", "lmi", "z"),
+    )

@@ -1,0 +1,10 @@
+"""Write the graph's degrees, hubs, components, communities and role motifs to Parquet.
+
+    spark-submit jobs/graph_stats.py DIR
+"""
+
+from degsem.cli.building import stats
+from degsem.cli.shell import run_alone
+
+if __name__ == "__main__":
+    run_alone(stats)
