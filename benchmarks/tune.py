@@ -7,9 +7,9 @@ import argparse
 import logging
 
 import numpy as np
-from common import TUNE_FIT, TUNE_SIMILARITY
 
 import degsem
+from common import TUNE_FIT, TUNE_SIMILARITY
 from degsem.composers.events import EventsSettings
 from degsem.evaluation.catalogue import gather
 

@@ -27,7 +27,9 @@ def _file_lock(place: Place) -> Iterator[None]:
     try:
         held = FileLock(place.url).acquire(blocking=False)
     except Timeout:
-        raise DegsemError(f"Another build is running in {place.parent}. Wait for it, or choose another --out.") from None
+        raise DegsemError(
+            f"Another build is running in {place.parent}. Wait for it, or choose another --out."
+        ) from None
     with held:
         yield
 

@@ -31,7 +31,7 @@ def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def locate(location: str | Path) -> "Place":
+def locate(location: str | Path) -> Place:
     """A place that means the same on an executor, whatever its working folder."""
     text = str(location).removeprefix("file://")
     return Place(text.rstrip("/") if "://" in text else Path(text).expanduser().resolve().as_posix())
@@ -46,7 +46,7 @@ class Place:
     def __str__(self) -> str:
         return self.url
 
-    def __truediv__(self, name: str) -> "Place":
+    def __truediv__(self, name: str) -> Place:
         return Place(f"{self.url}/{name}")
 
     @property
@@ -54,7 +54,7 @@ class Place:
         return self.url.partition("::")[0].rpartition("/")[2]
 
     @property
-    def parent(self) -> "Place":
+    def parent(self) -> Place:
         return Place(self.url.rpartition("/")[0])
 
     @property
@@ -79,7 +79,7 @@ class Place:
         system, path = self.resolve()
         return getattr(system, operation)(path, **options)
 
-    def children(self) -> list["Place"]:
+    def children(self) -> list[Place]:
         system, path = self.resolve()
         entries = system.ls(path, detail=False) if system.isdir(path) else []
         return sorted(self / entry.rstrip("/").rpartition("/")[2] for entry in entries)
@@ -100,7 +100,7 @@ class Place:
             if name.endswith(".draft"):
                 system.rm(name)
 
-    def copy_to(self, target: "Place") -> None:
+    def copy_to(self, target: Place) -> None:
         with self.open() as source, target.create() as copy:
             shutil.copyfileobj(source, copy, 1 << 22)
 

@@ -68,7 +68,9 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
         yield f"participants dropped: rare: {graph['rare_participants']:,}"
         yield f"lexemes: {graph['lexemes']:,}"
         for name, table in graph["tables"].items():
-            yield f"{name}: {table['rows']:,} directed rows" + (f", {table['pruned']:,} pruned" if table["pruned"] else "")
+            yield f"{name}: {table['rows']:,} directed rows" + (
+                f", {table['pruned']:,} pruned" if table["pruned"] else ""
+            )
     for stage, label in (("imported", "imported vectors"), ("vectors", "trained vectors")):
         if vectors := facts.get(stage):
             yield f"{label}: {vectors['words']:,} of {vectors['dimensions']} dimensions"

@@ -79,7 +79,9 @@ class Workspace:
         """The reports of finished shards that still apply, and the shards that are left to do."""
         sizes = folder.sizes()
         reports = [(folder / name).read_json() for name in sorted(sizes) if name.startswith(f"{_DONE}/")]
-        reports = [report for report in reports if all(sizes.get(name) == size for name, size in report["files"].items())]
+        reports = [
+            report for report in reports if all(sizes.get(name) == size for name, size in report["files"].items())
+        ]
         # What the parser wrote has no source, and was limited already.
         trials = trial_shards([file for file in files if file.source], limit) if limit else []
         finished = [report for report in reports if report["key"] in {shard.key for shard in trials}]

@@ -1,6 +1,6 @@
 """Count and weigh every subset hyperedge of the build's events.
 
-    spark-submit jobs/build_graph.py --out DIR
+spark-submit jobs/build_graph.py --out DIR
 """
 
 from degsem.cli.building import builder

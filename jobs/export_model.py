@@ -1,6 +1,6 @@
 """Write the model that the scorer loads.
 
-    spark-submit jobs/export_model.py --out DIR
+spark-submit jobs/export_model.py --out DIR
 """
 
 from degsem.cli.building import builder

@@ -1,6 +1,6 @@
 """Extract events from parsed corpora, or from those that the build already has.
 
-    spark-submit jobs/extract_events.py [CORPUS...] --out DIR
+spark-submit jobs/extract_events.py [CORPUS...] --out DIR
 """
 
 from degsem.cli.building import builder

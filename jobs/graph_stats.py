@@ -1,6 +1,6 @@
 """Write the graph's degrees, hubs, components, communities and role motifs to Parquet.
 
-    spark-submit jobs/graph_stats.py DIR
+spark-submit jobs/graph_stats.py DIR
 """
 
 from degsem.cli.building import stats

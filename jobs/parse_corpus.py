@@ -1,6 +1,6 @@
 """Parse raw corpora into CoNLL-U with entities.
 
-    spark-submit jobs/parse_corpus.py CORPUS... --out DIR
+spark-submit jobs/parse_corpus.py CORPUS... --out DIR
 """
 
 from degsem.cli.building import builder

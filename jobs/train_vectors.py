@@ -1,6 +1,6 @@
 """Train word vectors on the build's lemmas, and import others if asked.
 
-    spark-submit jobs/train_vectors.py --out DIR [--vectors SOURCE]
+spark-submit jobs/train_vectors.py --out DIR [--vectors SOURCE]
 """
 
 from degsem.cli.building import builder

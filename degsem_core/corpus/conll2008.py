@@ -48,7 +48,10 @@ def _promote_main_verbs(tokens: Tokens, chained: np.ndarray) -> None:
     """ "The book has been read": `read` takes the place and the dependents of `has` and `been`."""
     rows = np.arange(len(tokens))
     chained = chained[tokens.head[chained] != chained]
-    auxiliaries = tokens.head[chained]
+    # Of several verbs under one auxiliary, the later ones are conjuncts of the first.
+    tokens.relation[chained] = Rel.CONJUNCT
+    auxiliaries, first = np.unique(tokens.head[chained], return_index=True)
+    chained = chained[first]
     main = rows.copy()
     main[auxiliaries] = chained
     for _ in range(_LONGEST_VERB_CHAIN):

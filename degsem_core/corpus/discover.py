@@ -9,7 +9,7 @@ from typing import Any
 import fsspec
 
 from degsem_core.config import Input, Source
-from degsem_core.corpus.files import CorpusFile, reading
+from degsem_core.corpus.files import CorpusFile, member_url, open_archive, reading
 from degsem_core.corpus.sniff import FORMATS
 from degsem_core.errors import DegsemError, unknown
 from degsem_core.storage import Place, fingerprint, locate
@@ -65,9 +65,9 @@ def _walk(place: Place) -> Iterator[tuple[str, str, int, str]]:
             url = prefix + info["name"].lstrip("/") if prefix else info["name"]
             stamp = fingerprint([str(info.get(key)) for key in ("mtime", "ETag", "etag", "LastModified")])
             if url.lower().endswith(".zip"):
-                with reading(url) as file:
-                    members = fsspec.filesystem("zip", fo=file).find("", detail=True)
-                yield from ((f"zip://{name}::{url}", name, entry["size"], stamp) for name, entry in members.items())
+                with reading(url):
+                    members = [member for member in open_archive(url).infolist() if not member.is_dir()]
+                yield from ((member_url(url, each.filename), each.filename, each.file_size, stamp) for each in members)
             else:
                 yield url, inner, info["size"], stamp
 

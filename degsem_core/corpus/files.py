@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import IO, Any
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ from degsem_core import limits
 from degsem_core.errors import DegsemError
 from degsem_core.storage import Place
 
+ZIP = "zip://"
 _CODECS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
     "gz": (b"\x1f\x8b", gzip.open),
     "bz2": (b"BZh", bz2.open),
@@ -46,11 +48,31 @@ def compression_of(file: IO[bytes]) -> str | None:
     return next((name for name, (magic, _) in _CODECS.items() if start.startswith(magic)), None)
 
 
+def member_url(archive: str, member: str) -> str:
+    return f"{ZIP}{member}::{archive}"
+
+
+def open_archive(url: str) -> zipfile.ZipFile:
+    system, path = Place(url).resolve()
+    return _cached_archive(url, system.ukey(path))
+
+
+@lru_cache(maxsize=1)
+def _cached_archive(url: str, version: str) -> zipfile.ZipFile:
+    """Its directory is read once, and not again for each of thousands of members."""
+    return zipfile.ZipFile(Place(url).open())
+
+
+def _open(url: str) -> IO[bytes]:
+    member, _, archive = url.removeprefix(ZIP).partition("::")
+    return open_archive(archive).open(member) if url.startswith(ZIP) else Place(url).open()
+
+
 @contextmanager
 def reading(url: str, encoding: str = "utf-8") -> Iterator[IO[bytes]]:
     """The file's bytes as stored. Whatever goes wrong while they are read is reported under its name."""
     try:
-        with Place(url).open() as file:
+        with _open(url) as file:
             yield file
     except UnicodeError as error:
         raise DegsemError(
@@ -71,7 +93,9 @@ def decompressed(file: IO[bytes]) -> IO[bytes]:
 def open_utf8(file: CorpusFile) -> Iterator[IO[bytes]]:
     with reading(file.url, file.encoding) as raw:
         stream = decompressed(raw)
-        yield stream if file.is_utf8 else pa.transcoding_input_stream(stream, file.encoding, "utf-8")
+        if not file.is_utf8:
+            stream = pa.transcoding_input_stream(pa.PythonFile(stream, "r"), file.encoding, "utf-8")
+        yield stream
 
 
 def too_long(url: str, what: str) -> DegsemError:

@@ -81,7 +81,9 @@ class _Sentences:
         self._first_line = self.lines[starts]
         self.faults: list[Fault] = []
         out_of_order = self.number != np.arange(len(opens)) - starts[self.sentence] + 1
-        self.strike({f"a line does not have {layout.width} columns": ~whole, "token ids are out of order": out_of_order})
+        self.strike(
+            {f"a line does not have {layout.width} columns": ~whole, "token ids are out of order": out_of_order}
+        )
 
     def strike(self, bad_tokens: dict[str, Array]) -> bool:
         """Drop the sentences of the marked tokens, each for its first reason. Say whether there were any."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from degsem_core.corpus.files import CorpusFile
+from degsem_core.corpus.files import ZIP, CorpusFile
 from degsem_core.corpus.parsed import LAYOUTS
 from degsem_core.storage import fingerprint
 
@@ -50,7 +50,7 @@ class Shard:
 
 
 def cut(file: CorpusFile, shard_bytes: int) -> list[Piece]:
-    seekable = file.is_utf8 and not file.url.startswith("zip://")
+    seekable = file.is_utf8 and not file.url.startswith(ZIP)
     if file.format == "wikipedia":
         seekable &= file.compression in (None, "bz2")
     else:

@@ -14,7 +14,7 @@ from degsem_core.errors import DegsemError
 
 _STEP_BYTES = 1 << 18
 _STREAM_HEADER = re.compile(rb"BZh[1-9]1AY&SY")
-_OPEN, _CLOSE = b"<page>", b"</page>"
+_OPEN, _CLOSE, _END = b"<page>", b"</page>", b"</mediawiki>"
 
 Chunks = Iterator[tuple[bytes, bool]]  # XML, and whether it lies within the piece
 
@@ -34,9 +34,9 @@ def read_dump(piece: Piece) -> Iterator[Passage]:
 
 def _pages(chunks: Chunks, url: str) -> Iterator[bytes]:
     """The pages that open within the piece, however far past it they close."""
-    held, owned, any_chunk = bytearray(), 0, False
+    held, owned, seen = bytearray(), 0, 0
     for chunk, within in chunks:
-        any_chunk = True
+        seen += len(chunk)
         searched = max(len(held) - len(_CLOSE), 0)
         held += chunk
         owned = len(held) if within else owned
@@ -52,8 +52,8 @@ def _pages(chunks: Chunks, url: str) -> Iterator[bytes]:
         owned -= start
         if len(held) > limits.RECORD_BYTES:
             raise too_long(url, "a page")
-    began_in_closing_tag = _OPEN not in held and b"</mediawiki>".endswith(bytes(held.strip()))
-    if any_chunk and not began_in_closing_tag and not held.rstrip().endswith(b"</mediawiki>"):
+    # A piece may begin inside the closing tag.
+    if seen > len(_END) + 2 and not held.rstrip().endswith(_END):
         raise DegsemError(f"{url} ends before </mediawiki>, so it is truncated.")
 
 

@@ -7,7 +7,22 @@ import mwparserfromhell
 from mwparserfromhell import nodes
 from mwparserfromhell.wikicode import Wikicode
 
-_INLINE_TAGS = {"b", "i", "u", "em", "strong", "small", "big", "span", "sub", "blockquote", "abbr", "code", "nowiki", "p"}
+_INLINE_TAGS = {
+    "b",
+    "i",
+    "u",
+    "em",
+    "strong",
+    "small",
+    "big",
+    "span",
+    "sub",
+    "blockquote",
+    "abbr",
+    "code",
+    "nowiki",
+    "p",
+}
 _LIST_MARKUP = {"li", "dt", "dd"}
 _NOT_PROSE_LINK = re.compile(r"\s*(file|image|media|category|[a-z]{2,3}(-[a-z]+)*|simple)\s*:\S", re.IGNORECASE)
 _MEDIA_LINK = re.compile(r"\s*(file|image|category)\s*:", re.IGNORECASE)

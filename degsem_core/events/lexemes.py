@@ -16,8 +16,8 @@ NOUN, VERB, ADJECTIVE = range(len(names.CLASSES))
 
 _CLASS_OF_TAG = np.full(Tag.AUXILIARY + 1, NO_CLASS, np.int8)
 _CLASS_OF_TAG[[Tag.NOUN, Tag.NAME, Tag.VERB, Tag.PARTICIPLE, Tag.ADJECTIVE]] = NOUN, NOUN, VERB, VERB, ADJECTIVE
-# Penn tags call the indefinite pronouns nouns, and the copula a verb.
-_FUNCTION_WORDS = ("be", *(a + b for a in ("some", "any", "every", "no") for b in ("one", "body", "thing")))
+# Penn tags call the indefinite pronouns nouns, and the copula a verb; TreeTagger gives "are" as a lemma.
+_FUNCTION_WORDS = ("be", "are", *(a + b for a in ("some", "any", "every", "no") for b in ("one", "body", "thing")))
 
 
 def word_classes(tokens: Tokens) -> Array:
@@ -42,7 +42,9 @@ def join_particles(tokens: Tokens) -> Coded:
 def spell_lexemes(tokens: Tokens, lemma: Coded, classes: Array, rows: Array) -> Coded:
     """The lexemes of some content words."""
     stems = pa.concat_arrays([lemma.values, pa.array(names.PLACEHOLDERS)])
-    stem = np.where(tokens.tag[rows] == Tag.NAME, tokens.entity[rows].astype(int) + len(lemma.values), lemma.codes[rows])
+    stem = np.where(
+        tokens.tag[rows] == Tag.NAME, tokens.entity[rows].astype(int) + len(lemma.values), lemma.codes[rows]
+    )
     key = stem * len(names.CLASSES) + classes[rows]
     used = np.zeros(len(stems) * len(names.CLASSES), bool)
     used[key] = True

@@ -49,7 +49,9 @@ class Listing:
         return read_shard(Shard(tuple(map(Piece, files)), self._config.input.limit))
 
     def _parse(self, files: list[CorpusFile]) -> Iterator[Block]:
-        passages = islice(prose(chain.from_iterable(read_passages(Piece(file)) for file in files)), self._config.input.limit)
+        passages = islice(
+            prose(chain.from_iterable(read_passages(Piece(file)) for file in files)), self._config.input.limit
+        )
         while batch := list(islice(passages, _PASSAGES_AT_ONCE)):
             conllu = b"".join(parsers.load(self._config.parser).parse(batch))
             yield Block(read_tokens(conllu, "conllu"), [(files[0], conllu)])

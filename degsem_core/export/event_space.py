@@ -18,7 +18,9 @@ _WORDS_A_TASK = 8192
 _WORDS_AT_ONCE = 512
 
 
-def factorise_graph(cluster: Cluster, graph: Output, vocabulary: Callable[[], Vocabulary], mass: Array, rank: int) -> Array:
+def factorise_graph(
+    cluster: Cluster, graph: Output, vocabulary: Callable[[], Vocabulary], mass: Array, rank: int
+) -> Array:
     """A low-rank picture of each lexeme's neighbourhood: lexemes that play like parts in like events lie close."""
     # The table is symmetric, so a context's mass as a target is its mass as a cue.
     columns = np.argsort(-mass.ravel(), kind="stable")[: min(_CONTEXTS, np.count_nonzero(mass))]

@@ -96,8 +96,12 @@ def subsets(event: Array, lexeme: Array, role: Array, size: int) -> Edges:
     turns = []
     for target in range(size):
         cue = [place for place in range(size) if place != target]
-        turns.append([*(lexemes[place] for place in cue), *(roles[place] for place in cue), roles[target], lexemes[target]])
-    return Edges([np.concatenate(parts) for parts in zip(*turns, strict=True)], np.ones(size * len(members[0]), np.uint8))
+        turns.append(
+            [*(lexemes[place] for place in cue), *(roles[place] for place in cue), roles[target], lexemes[target]]
+        )
+    return Edges(
+        [np.concatenate(parts) for parts in zip(*turns, strict=True)], np.ones(size * len(members[0]), np.uint8)
+    )
 
 
 def role_patterns(edges: Edges) -> list[Array]:

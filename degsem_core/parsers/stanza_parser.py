@@ -20,7 +20,9 @@ def find_model(model: str | None) -> str:
     if not (folder / "resources.json").is_file() or not (folder / "en").is_dir():
         raise DegsemError(
             f"Stanza's English models are not in {folder}. On every machine that parses, run: "
-            f"python -c \"import stanza; stanza.download('en', {str(model) if model else None!r})\"".replace(", None", "")
+            f"python -c \"import stanza; stanza.download('en', {str(model) if model else None!r})\"".replace(
+                ", None", ""
+            )
         )
     return model or ""
 

@@ -94,7 +94,9 @@ def _write_tables(cluster: Cluster, stages: Mapping[str, Output], listed: Array,
     """The graph's and the phrases' Parquet as it is, and the graph as arrays."""
     graph = stages["graph"]
     sizes = [table["size"] for table in graph.facts["tables"].values() if table["rows"]]
-    copies = [(stage / name, folder / name) for stage in (graph, stages.get("phrases")) if stage for name in stage.files]
+    copies = [
+        (stage / name, folder / name) for stage in (graph, stages.get("phrases")) if stage for name in stage.files
+    ]
     lanes = min(cluster.context.defaultParallelism, len(copies))
 
     def copy(files: list[tuple[Place, Place]]) -> None:
@@ -111,6 +113,8 @@ def _inflections(forms: pa.Table, vocabulary: Vocabulary) -> dict[str, Array]:
     nodes = Coded.of(forms["lexeme"]).index_in(vocabulary.lexemes)
     order = np.argsort(-forms["count"].to_numpy(), kind="stable")
     known = forms.take(order[nodes[order] >= 0])
-    tagged = [form + lexeme[-2:] for form, lexeme in zip(*known.select(["form", "lexeme"]).to_pydict().values(), strict=True)]
+    tagged = [
+        form + lexeme[-2:] for form, lexeme in zip(*known.select(["form", "lexeme"]).to_pydict().values(), strict=True)
+    ]
     keys, first = np.unique(as_keys(tagged), return_index=True)
     return {"forms": keys, "form_nodes": nodes[order[nodes[order] >= 0]][first]}

@@ -41,7 +41,9 @@ def take_inventory(space: Workspace, sources: Sequence[Source], add: bool) -> Ou
     strays += [file.url for file in files if not file.format]
     files = [*(file for file in known if add and file.url not in listed), *(file for file in files if file.format)]
     if not files:
-        raise DegsemError(f"There is no text to read: {', '.join(strays[:3]) or sources[0].path} is empty or no corpus.")
+        raise DegsemError(
+            f"There is no text to read: {', '.join(strays[:3]) or sources[0].path} is empty or no corpus."
+        )
     rows = [asdict(file) for file in files]
 
     def write(folder: Place) -> Facts:

@@ -56,7 +56,9 @@ def _gather(space: Workspace, lemmas: Output, vectors: Output, folder: Place) ->
         frequency = counts["count"].to_numpy()
         informative = (rows >= 0) & (frequency <= max(_STOP_WORD_SHARE * frequency.sum(), _STOP_WORD_COUNT))
         buckets = math.ceil(len(text) / 4)
-        plan = cluster.share(_Plan(counts["lemma"].chunk(0), np.append(False, informative), space.config.phrases, buckets))
+        plan = cluster.share(
+            _Plan(counts["lemma"].chunk(0), np.append(False, informative), space.config.phrases, buckets)
+        )
         table = cluster.share(unit(known.take(np.append(-1, rows))))
 
         def average(bucket: int, blocks: Iterator[Array]) -> list[int]:
@@ -106,7 +108,9 @@ def _average(plan: _Plan, vectors: Array, occurrences: Array) -> pa.Table:
     context = occurrences[np.repeat(np.isin(np.arange(len(starts)), chosen), counts), _KEY_COLUMNS:]
     phrase, place = np.nonzero(context)
     owner = np.repeat(np.arange(len(chosen)), counts[chosen])[phrase]
-    bag = sparse.csr_array((np.ones(len(owner), np.float32), (owner, context[phrase, place])), (len(chosen), len(vectors)))
+    bag = sparse.csr_array(
+        (np.ones(len(owner), np.float32), (owner, context[phrase, place])), (len(chosen), len(vectors))
+    )
     means = (bag @ vectors / bag.sum(axis=1)[:, None]).astype(np.float32)
 
     verb, kind, argument, head = keys[chosen].astype(int).T

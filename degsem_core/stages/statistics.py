@@ -14,7 +14,9 @@ from degsem_core.workspace import Facts, Workspace
 _SPARK_SETTINGS = {"spark.driver.memory": "4g", "spark.driver.extraJavaOptions": QUIET_JVM}
 
 
-def graph_statistics(folder: str | Path, out: str | Path | None = None, top: int = 25, master: str | None = None) -> Output:
+def graph_statistics(
+    folder: str | Path, out: str | Path | None = None, top: int = 25, master: str | None = None
+) -> Output:
     """They go to `statistics/` in `out`, which is the build's own folder unless given."""
     require("graphframes", "notebooks")
     graph = graph_output(folder)

@@ -42,8 +42,12 @@ def communities(graph: GraphFrame) -> DataFrame:
 
 def _named_groups(vertices: DataFrame, label: str, name: str) -> DataFrame:
     """A group goes by its most frequent lexeme."""
-    groups = vertices.groupBy(label).agg(F.max(F.struct("frequency", "id"))["id"].alias(name + "_name"), F.count("*").alias("size"))
-    return vertices.join(groups, label, "inner").select(F.col("id").alias("lexeme"), F.col(name + "_name").alias(name), "size")
+    groups = vertices.groupBy(label).agg(
+        F.max(F.struct("frequency", "id"))["id"].alias(name + "_name"), F.count("*").alias("size")
+    )
+    return vertices.join(groups, label, "inner").select(
+        F.col("id").alias("lexeme"), F.col(name + "_name").alias(name), "size"
+    )
 
 
 def role_motifs(graph: GraphFrame) -> DataFrame:

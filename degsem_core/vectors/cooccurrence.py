@@ -21,7 +21,6 @@ _CELLS_A_BUCKET = 20_000_000
 _NEVER_THINNED = 500  # so that a small corpus keeps its words
 
 
-
 @dataclass(frozen=True)
 class _Plan:
     lemmas: pa.Array  # most frequent first
@@ -41,7 +40,9 @@ def train_svd(cluster: Cluster, text: Sequence[Slice], lemmas: pa.Table, setting
     kept = frequency * keep
     contexts = min(_CONTEXTS, len(lemmas))
     buckets = math.ceil(min(kept.sum() * settings.window, len(lemmas) * contexts) / _CELLS_A_BUCKET)
-    plan = cluster.share(_Plan(lemmas["lemma"].combine_chunks(), keep, contexts, settings.window, buckets, settings.seed))
+    plan = cluster.share(
+        _Plan(lemmas["lemma"].combine_chunks(), keep, contexts, settings.window, buckets, settings.seed)
+    )
     smoothed = kept[:contexts] ** CONTEXT_SMOOTHING
     shares = cluster.share(smoothed / smoothed.sum())
 

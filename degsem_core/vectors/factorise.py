@@ -41,7 +41,9 @@ def factorise(cluster: Cluster, blocks: "RDD[RowBlock]", shape: tuple[int, int],
     top = np.argsort(-squares)[:rank]
     top = top[squares[top] > 1e-9 * squares.max(initial=0)]
     vectors = np.zeros((shape[0], rank), np.float32)
-    vectors[:, : len(top)] = projected @ (rotation[:, top] / squares[top] ** ((1 - _EIGENVALUE_POWER) / 2)).astype(np.float32)
+    vectors[:, : len(top)] = projected @ (rotation[:, top] / squares[top] ** ((1 - _EIGENVALUE_POWER) / 2)).astype(
+        np.float32
+    )
     return vectors
 
 

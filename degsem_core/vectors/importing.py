@@ -18,7 +18,18 @@ from degsem_core.vectors.space import Space
 
 _SPACY = "spacy:"
 _TAGGED = re.compile(r"(.+)(?:[/-]([a-z])|[/_|-](noun|verb|adj|adv|propn|nn|vb|jj)|_([nvj]))", re.IGNORECASE)
-_CLASSES = {"n": "N", "noun": "N", "nn": "N", "v": "V", "verb": "V", "vb": "V", "j": "J", "a": "J", "adj": "J", "jj": "J"}
+_CLASSES = {
+    "n": "N",
+    "noun": "N",
+    "nn": "N",
+    "v": "V",
+    "verb": "V",
+    "vb": "V",
+    "j": "J",
+    "a": "J",
+    "adj": "J",
+    "jj": "J",
+}
 
 
 def identity(source: str) -> list[object]:

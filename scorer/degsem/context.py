@@ -99,7 +99,9 @@ def explain(scorer: Scorer, sentence: Sentence, top: int) -> list[dict[str, Any]
                     "lexeme": word.lexeme,
                     "role": word.role,
                     "known": scorer.knows(word),
-                    "expectations": [each for role in roles for each in role_lists(scorer, Sentence.of(event[:heard]), role, top)],
+                    "expectations": [
+                        each for role in roles for each in role_lists(scorer, Sentence.of(event[:heard]), role, top)
+                    ],
                     "next_roles": dict(list(likely.items())[:_ROLES_SHOWN]),
                 }
             )

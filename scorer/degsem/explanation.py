@@ -22,7 +22,8 @@ def explanation(model: "Model", scorer: Scorer, text: str, other: str | None, to
     found: dict[str, Any] = {
         "composer": scorer.name,
         "sentences": [
-            {"text": each, "steps": explain(scorer, sentence, top)} for each, sentence in zip(texts, sentences, strict=True)
+            {"text": each, "steps": explain(scorer, sentence, top)}
+            for each, sentence in zip(texts, sentences, strict=True)
         ],
     }
     if other is not None:
@@ -50,10 +51,17 @@ def explanation_lines(found: dict[str, Any]) -> Iterator[str]:
             for each in step["expectations"]:
                 fillers = ", ".join(f"{item['lexeme']} {item['weight']:.2f}" for item in each["fillers"])
                 source = "" if each["source"] == "context" else f"from {each['source']}: "
-                yield f"  {each['role']:<9} " + (f"= {each['source']}" if each["heard"] else source + (fillers or "nothing"))
+                yield f"  {each['role']:<9} " + (
+                    f"= {each['source']}" if each["heard"] else source + (fillers or "nothing")
+                )
             if step["next_roles"]:
-                yield f"  {'next':<9} " + ", ".join(f"{role} {chance:.0%}" for role, chance in step["next_roles"].items())
+                yield f"  {'next':<9} " + ", ".join(
+                    f"{role} {chance:.0%}" for role, chance in step["next_roles"].items()
+                )
         yield ""
     if parts := found.get("similarity"):
         yield "similarity {} = LM {} + AC {}".format(*(format_value(parts[name]) for name in ("score", "lm", "ac")))
-        yield from (f"  {format_value(word['adds']):>6}  {word['lexeme']} (sentence {word['sentence']})" for word in parts["words"])
+        yield from (
+            f"  {format_value(word['adds']):>6}  {word['lexeme']} (sentence {word['sentence']})"
+            for word in parts["words"]
+        )

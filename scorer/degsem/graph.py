@@ -49,7 +49,9 @@ class Graph:
         return slice(ids[0], ids[-1] + 1) if ids else slice(0, 0)
 
     def _first_row(self, cues: Array, cue_role: int, target_role: int) -> Array:
-        return np.searchsorted(self._key, (cues.astype(np.int64) * len(self.roles) + cue_role) * len(self.roles) + target_role)
+        return np.searchsorted(
+            self._key, (cues.astype(np.int64) * len(self.roles) + cue_role) * len(self.roles) + target_role
+        )
 
     def links(self, cues: Array, cue_role: str, target_role: str) -> tuple[Array, Array, Array, Array]:
         """The pairs of some cues: each one's index among the cues, target, count and target role's id."""
@@ -98,7 +100,10 @@ class Graph:
             found = self.fillers(cue, cue_role, target_role)
             usable = (self._lexicon.vector_rows[found.nodes] >= 0) & ~self._lexicon.is_placeholder[found.nodes]
             found = found.best(usable, by)
-            nodes[index, : len(found.nodes)], weight[index, : len(found.nodes)] = found.nodes[:size], getattr(found, by)[:size]
+            nodes[index, : len(found.nodes)], weight[index, : len(found.nodes)] = (
+                found.nodes[:size],
+                getattr(found, by)[:size],
+            )
         return nodes, weight
 
     @property

@@ -7,20 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from degsem.context import Context, explain
 from degsem.composers import DEFAULT, make_composer
 from degsem.composers.base import Scores
 from degsem.composers.event_space import EventSpace
+from degsem.context import Context, explain
 from degsem.frames import Columns, columns_of, data_frame, plain
 from degsem.knowledge import Knowledge
 from degsem.lexicon import Word
 from degsem.neighbors import p_neighbors, s_neighbors
 from degsem.roles import default_class, read_role
 from degsem.scoring import Scorer
-from degsem.sentences import Sentence, SentenceReader, is_structured
+from degsem.sentences import SentenceReader, is_structured
 from degsem.store import Store
 from degsem.structure import next_roles, sense_clusters
-from degsem_core import names
 from degsem_core.errors import DegsemError, unknown
 from degsem_core.summary import describe
 
@@ -113,10 +112,12 @@ class Model:
         scorer = self.scorer(composer, **settings)
 
         def columns(text: str) -> Columns:
-            [sentence] = scorer.known(self.reader.read([text]))
+            [sentence] = self.reader.read([text])
             if role is None:
+                [sentence] = scorer.known([sentence])
                 roles = list(next_roles(self.graph, (sentence.events or [()])[-1]).items())[: _at_least_one(top)]
                 return {"role": [name for name, _ in roles], "probability": [chance for _, chance in roles]}
+            sentence = self.reader.beside(text, sentence, read_role(role))
             nodes, scores = scorer.expect(sentence, read_role(role), _at_least_one(top), placeholders)
             found = {"lexeme": self.lexicon.spell(nodes), "score": scores}
             if clusters:
@@ -157,7 +158,9 @@ class Model:
 
         return self.tabulate(score_stimuli(self, stimuli, target, self.scorer(composer, **settings)))
 
-    def evaluate(self, task: str, data: str | Path, composer: str = DEFAULT, seed: int = 0, **settings: Any) -> "Result":
+    def evaluate(
+        self, task: str, data: str | Path, composer: str = DEFAULT, seed: int = 0, **settings: Any
+    ) -> "Result":
         """Run a benchmark, given as a file or by its name."""
         from degsem.evaluation.results import evaluate
 

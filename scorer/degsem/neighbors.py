@@ -13,7 +13,12 @@ def s_neighbors(knowledge: Knowledge, cue: Word, target: str | None, top: int, p
         raise DegsemError(lexicon.describe_unknown(cue.lexeme))
     found = knowledge.graph.fillers(cue.node, cue.role or ANY_ROLE, target or ANY_ROLE)
     found = found.best(~lexicon.is_placeholder[found.nodes] | placeholders)
-    return {"lexeme": lexicon.spell(found.nodes[:top]), "count": found.count[:top], "lmi": found.lmi[:top], "z": found.z[:top]}
+    return {
+        "lexeme": lexicon.spell(found.nodes[:top]),
+        "count": found.count[:top],
+        "lmi": found.lmi[:top],
+        "z": found.z[:top],
+    }
 
 
 def p_neighbors(knowledge: Knowledge, cue: Word, top: int) -> Columns:

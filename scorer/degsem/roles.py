@@ -14,7 +14,9 @@ def as_role(text: str) -> str | None:
     base = _ALIASES.get(base, base)
     if not colon:
         return base if base in names.ROLES else None
-    return f"{base}:{preposition}" if base in names.PREPOSITIONAL_ROLES and re.fullmatch("[a-z]+", preposition) else None
+    return (
+        f"{base}:{preposition}" if base in names.PREPOSITIONAL_ROLES and re.fullmatch("[a-z]+", preposition) else None
+    )
 
 
 def read_role(text: str, within: str = "") -> str:

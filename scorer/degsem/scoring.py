@@ -7,7 +7,6 @@ import numpy as np
 
 from degsem.composers.base import Composer, Scores, Words
 from degsem.lexicon import Word
-from degsem.roles import default_class, is_noun_headed
 from degsem.sentences import Sentence
 from degsem_core.arrays import Array
 
@@ -65,8 +64,7 @@ class Scorer:
     def expect(self, context: Sentence, role: str, top: int, placeholders: bool = False) -> tuple[Array, Array]:
         """The best fillers' nodes and scores, ties by lexeme."""
         [context] = self.known([context])
-        word_class = default_class(role, is_noun_headed([word.role for word in context.words]))
-        nodes, scores = self.composer.rank(context, role, self._lexicon.offered(word_class, placeholders))
+        nodes, scores = self.composer.rank(context, role, self._lexicon.offered(context.class_of(role), placeholders))
         order = np.lexsort((nodes, -scores))
         order = order[~np.isnan(scores[order])][:top]
         return nodes[order], scores[order]

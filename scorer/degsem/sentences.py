@@ -18,6 +18,14 @@ class Sentence(NamedTuple):
         words = tuple(words)
         return cls(words, (words,) if words else ())
 
+    @property
+    def roles(self) -> list[str]:
+        return [word.role for word in self.words]
+
+    def class_of(self, role: str) -> str:
+        """The class of a word that would join this sentence in a role."""
+        return default_class(role, is_noun_headed(self.roles))
+
     def where(self, keep: Callable[[Word], bool]) -> "Sentence":
         events = (tuple(filter(keep, event)) for event in self.events)
         return Sentence(tuple(filter(keep, self.words)), tuple(event for event in events if event))
@@ -51,11 +59,18 @@ class SentenceReader:
         return [parsed[text] if sentence is None else sentence for text, sentence in zip(texts, found, strict=True)]
 
     def read_fit_items(self, texts: Sequence[str], candidates: Sequence[str]) -> FitItems:
-        contexts = self.read(texts)
-        return contexts, [
-            self.token("_".join(str(text).split()), [word.role for word in context.words]) if text else None
-            for text, context in zip(candidates, contexts, strict=True)
-        ]
+        contexts, words = self.read(texts), []
+        for index, (text, candidate) in enumerate(zip(texts, candidates, strict=True)):
+            word = self.token("_".join(str(candidate).split()), contexts[index].roles) if candidate else None
+            words.append(word)
+            contexts[index] = self.beside(text, contexts[index], word.role) if word else contexts[index]
+        return contexts, words
+
+    def beside(self, text: str, sentence: Sentence, role: str) -> Sentence:
+        """A context as the queried role has it read: asked for its `amod`, "car:root" is a noun."""
+        if is_noun_headed(roles := [role, *sentence.roles]) and is_structured(text):
+            return Sentence.of([self.token(token, roles) for token in text.split()])
+        return sentence
 
     def token(self, token: str, among: Sequence[str] = ()) -> Word:
         """One `word:role`, beside words that bear the roles `among`."""

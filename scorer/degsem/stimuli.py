@@ -43,7 +43,9 @@ def read_pairs(path: str | Path) -> tuple[list[str], list[str]]:
     sheet = read_sheet(path, is_header, spaces=False)
     first, second = sheet.columns(FIRST + CONTEXT, SECOND + CANDIDATE)
     for row in sheet.rows:
-        if len(row.cells) <= max(first, second) or (not sheet.header and any(row.cells[2:]) and sheet.delimiter != "\t"):
+        if len(row.cells) <= max(first, second) or (
+            not sheet.header and any(row.cells[2:]) and sheet.delimiter != "\t"
+        ):
             raise row.fault("a pair is two columns with a tab between them.")
     return [row.cells[first] for row in sheet.rows], [row.cells[second] for row in sheet.rows]
 
@@ -53,7 +55,9 @@ def score_stimuli(model: "Model", stimuli: Any, target: str | None, scorer: Scor
         table = read_sheet(stimuli, lambda cells, below: True).by_name()
     else:
         table = {name: list(stimuli[name]) for name in stimuli}
-    text = {str(name): [cell.strip() if isinstance(cell, str) else "" for cell in cells] for name, cells in table.items()}
+    text = {
+        str(name): [cell.strip() if isinstance(cell, str) else "" for cell in cells] for name, cells in table.items()
+    }
     first, second = _column(text, FIRST), _column(text, SECOND)
     if first is not None and second is not None and not target:
         scores = scorer.similarity(model.reader.read(first), model.reader.read(second))
@@ -86,7 +90,9 @@ def _role_columns(model: "Model", table: Mapping[str, Sequence[str]], target: st
         raise unknown("target column", str(target), roles)
     noun_headed = is_noun_headed(list(roles.values()))
     words = {
-        name: [model.lexicon.word(cell, default_class(role, noun_headed), role) if cell else None for cell in table[name]]
+        name: [
+            model.lexicon.word(cell, default_class(role, noun_headed), role) if cell else None for cell in table[name]
+        ]
         for name, role in roles.items()
     }
     candidates = words.pop(wanted[-1])

@@ -27,7 +27,9 @@ def next_roles(graph: Graph, event: Sequence[Word]) -> dict[str, float]:
         return {}
     weights = _PRIOR_EVENTS * np.mean(apart, axis=0)
     if len(last := cues[-graph.max_cues :]) > 1:
-        weights += by_role(graph.joint_links(np.array([[cue.node for cue in last]]), [cue.role for cue in last], ANY_ROLE))
+        weights += by_role(
+            graph.joint_links(np.array([[cue.node for cue in last]]), [cue.role for cue in last], ANY_ROLE)
+        )
     order = np.argsort(-weights, kind="stable")
     return {graph.roles[index]: float(weights[index] / weights.sum()) for index in order if weights[index]}
 

@@ -11,7 +11,7 @@ from degsem.cli.shell import (
     Json,
     Out,
     Settings,
-    changes,
+    composer_settings,
     deliver,
     open_model,
     print_json,
@@ -39,7 +39,7 @@ def evaluate(
     from degsem.evaluation.results import result_lines
     from degsem.evaluation.tables import Table, grid_source
 
-    result = open_model(folder).evaluate(task, data, composer, seed, **changes(settings))
+    result = open_model(folder).evaluate(task, data, composer, seed, **composer_settings(settings))
     if as_json:
         print_json(result.to_dict())
         return
@@ -61,7 +61,7 @@ def sweep(
     from degsem_core.settings import parse_value, split_assignment
 
     values = {key: list(map(parse_value, text.split(","))) for key, text in map(split_assignment, vary)}
-    show(open_model(folder).sweep(task, data, values, composer, **changes(settings)), as_json)
+    show(open_model(folder).sweep(task, data, values, composer, **composer_settings(settings)), as_json)
 
 
 def analyze(
@@ -78,7 +78,7 @@ def analyze(
     from degsem.evaluation.ratings import RatingAnalysis, read_ratings
 
     model, rated = open_model(folder), ratings and read_ratings(ratings)
-    analysis = Analysis(model, model.scorer(composer, **changes(settings)), find_data(data))
+    analysis = Analysis(model, model.scorer(composer, **composer_settings(settings)), find_data(data))
     tables = [*analysis.tables(), *(RatingAnalysis(analysis, rated).tables() if rated else [])]
     if as_json:
         print_json([table.to_dict() for table in tables])
@@ -115,11 +115,13 @@ def report(
     """Write one offline page with the thesis's tables and plots, our figures beside the published ones."""
     from degsem.report.results_page import results_page
 
-    write_file(out, results_page(open_model(folder), data, ratings, changes(settings)))
+    write_file(out, results_page(open_model(folder), data, ratings, composer_settings(settings)))
 
 
 def fetch(
-    names: Annotated[list[str] | None, typer.Argument(help="Benchmarks to download. With none, all are listed.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Benchmarks to download. With none, all are listed.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """List the public benchmarks, or download some from their pinned sources."""
@@ -128,4 +130,6 @@ def fetch(
     if names:
         show([{"name": name, "file": str(catalogue.fetch(name))} for name in names], as_json)
     else:
-        show([{"name": d.name, "task": d.task, "citation": d.citation} for d in catalogue.catalogue().values()], as_json)
+        show(
+            [{"name": d.name, "task": d.task, "citation": d.citation} for d in catalogue.catalogue().values()], as_json
+        )

@@ -50,7 +50,9 @@ def builder(last_stage: str) -> Callable[..., None]:
 
         given = _given(format, encoding, parser) | {"vectors.source": vectors, "input.limit": limit}
         base = saved_config(locate(out)) if add or not corpora else None
-        chosen = load_config(preset, config, {k: v for k, v in given.items() if v is not None} | changes(settings), base)
+        chosen = load_config(
+            preset, config, {k: v for k, v in given.items() if v is not None} | changes(settings), base
+        )
         _summarise(pipeline.build(corpora or [], out, chosen, until, master, add), as_json)
 
     return build
@@ -112,7 +114,11 @@ def events(
         if as_json:
             sys.stdout.write(("[" if count == 1 else ",\n") + json.dumps(event))
         else:
-            print(event["sentence"], " ".join(f"{each['lexeme']}:{each['role']}" for each in event["participants"]), sep="\t")
+            print(
+                event["sentence"],
+                " ".join(f"{each['lexeme']}:{each['role']}" for each in event["participants"]),
+                sep="\t",
+            )
     if as_json:
         print("]" if count else "[]")
     print(*tally_lines(listing.tally, listing.faults), sep="\n", file=sys.stderr)

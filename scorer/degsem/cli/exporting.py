@@ -26,7 +26,9 @@ def neo4j(
 
 
 @app.command()
-def vectors(folder: Folder, out: File, binary: Annotated[bool, typer.Option("--binary", help="Not text.")] = False) -> None:
+def vectors(
+    folder: Folder, out: File, binary: Annotated[bool, typer.Option("--binary", help="Not text.")] = False
+) -> None:
     """Write the word vectors in word2vec's format."""
     from degsem.exports.word2vec import write_word2vec
 

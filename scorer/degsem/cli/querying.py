@@ -12,7 +12,7 @@ from degsem.cli.shell import (
     Out,
     Settings,
     Top,
-    changes,
+    composer_settings,
     deliver,
     open_model,
     print_json,
@@ -61,7 +61,7 @@ def similarity(
     as_json: Json = False,
 ) -> None:
     """Score how alike two sentences are."""
-    show(open_model(folder).similarity(*_items(first, second, pairs), composer, **changes(settings)), as_json)
+    show(open_model(folder).similarity(*_items(first, second, pairs), composer, **composer_settings(settings)), as_json)
 
 
 def fit(
@@ -74,7 +74,7 @@ def fit(
     as_json: Json = False,
 ) -> None:
     """Score how well a word fits a role in a context."""
-    show(open_model(folder).fit(*_items(context, candidate, pairs), composer, **changes(settings)), as_json)
+    show(open_model(folder).fit(*_items(context, candidate, pairs), composer, **composer_settings(settings)), as_json)
 
 
 def expect(
@@ -89,7 +89,10 @@ def expect(
     as_json: Json = False,
 ) -> None:
     """Rank the fillers that a context leads one to expect, or the roles likely to come."""
-    show(open_model(folder).expect(context, role, top, clusters, placeholders, composer, **changes(settings)), as_json)
+    show(
+        open_model(folder).expect(context, role, top, clusters, placeholders, composer, **composer_settings(settings)),
+        as_json,
+    )
 
 
 def score(
@@ -104,7 +107,7 @@ def score(
     """Add score columns to your own table of stimuli."""
     if out and out.exists() and stimuli.exists() and out.samefile(stimuli):
         raise DegsemError("--out names the stimuli themselves. Choose another file, so that yours stays as it is.")
-    deliver(open_model(folder).score(stimuli, target, composer, **changes(settings)), out, as_json)
+    deliver(open_model(folder).score(stimuli, target, composer, **composer_settings(settings)), out, as_json)
 
 
 def trace(
@@ -122,7 +125,7 @@ def trace(
     if (sentence is None) == (file is None):
         raise DegsemError("Give either a sentence after DIR, or --file FILE.")
     texts = [line for line in read_text(file).split("\n") if line.strip()] if file else [str(sentence)]
-    deliver(open_model(folder).trace(texts, composer, **changes(settings)), out, as_json)
+    deliver(open_model(folder).trace(texts, composer, **composer_settings(settings)), out, as_json)
 
 
 def explain(
@@ -139,7 +142,7 @@ def explain(
     from degsem.explanation import explanation, explanation_lines
 
     model = open_model(folder)
-    found = explanation(model, model.scorer(composer, **changes(settings)), sentence, other, top)
+    found = explanation(model, model.scorer(composer, **composer_settings(settings)), sentence, other, top)
     if html:
         from degsem.report.explain_page import explain_page
 

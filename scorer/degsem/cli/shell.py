@@ -24,6 +24,8 @@ Composer = Annotated[str, typer.Option(help="events, thesis, addition, or anothe
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
 Out = Annotated[Path | None, typer.Option(help="Write to this file: CSV if it is named .csv, else TSV.")]
 
+_ARGUMENT_NAMES = {"composer", "top", "role", "seed", "target", "clusters", "placeholders", "context", "task", "data"}
+
 
 def new_app(**options: Any) -> typer.Typer:
     return typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, **options)
@@ -62,6 +64,14 @@ def changes(settings: list[str] | None) -> dict[str, Any]:
     return parse_assignments(settings or [])
 
 
+def composer_settings(settings: list[str] | None) -> dict[str, Any]:
+    """Settings to pass as keywords, where they must not be taken for a verb's own arguments."""
+    found = changes(settings)
+    if taken := found.keys() & _ARGUMENT_NAMES:
+        raise DegsemError(f"Unknown setting {min(taken)}. It is an option or an argument: see --help.")
+    return found
+
+
 def print_json(value: Any) -> None:
     from degsem.frames import plain
 
@@ -81,7 +91,9 @@ def show_table(table: "Table") -> None:
     from degsem.frames import format_value
 
     cells = table.cells()
-    print(f"\n{table.title}" + " (the thesis's figures are in brackets)" * any(cell[1] for row in cells for cell in row))
+    print(
+        f"\n{table.title}" + " (the thesis's figures are in brackets)" * any(cell[1] for row in cells for cell in row)
+    )
     rows = [[ours if theirs is None else f"{format_value(ours)} ({theirs:g})" for ours, theirs in row] for row in cells]
     _print_aligned(list(table.columns), rows)
 

@@ -101,7 +101,9 @@ class RoleContext:
         """The lists of a word and of its p-neighbours, added up in proportion to their cosines."""
         size, graph = self._settings.list_size, self._knowledge.graph
         neighbours, cosines = self._p_neighbours(word, self._settings.query_neighbors)
-        nodes, weights = graph.top_lists(np.append(word.nodes, neighbours), role, self.role, size, self._settings.weight)
+        nodes, weights = graph.top_lists(
+            np.append(word.nodes, neighbours), role, self.role, size, self._settings.weight
+        )
         weights = weights * np.append(1, cosines)[:, None]
         pooled = np.bincount(nodes.ravel(), weights.ravel(), size).astype(np.float32)
         best = np.argsort(-pooled, kind="stable")[:size]
@@ -124,8 +126,12 @@ class RoleContext:
         distance, settings = abs(source.position - target.position), self._settings
         if settings.max_distance is not None and distance > settings.max_distance:
             return 0.0
-        general = settings.strength.get(f"{names.base_role(source.source_role)}>{names.base_role(target.source_role)}", 1)
-        return settings.decay ** (distance - 1) * settings.strength.get(f"{source.source_role}>{target.source_role}", general)
+        general = settings.strength.get(
+            f"{names.base_role(source.source_role)}>{names.base_role(target.source_role)}", 1
+        )
+        return settings.decay ** (distance - 1) * settings.strength.get(
+            f"{source.source_role}>{target.source_role}", general
+        )
 
     def _reweight(self, block: Block, context: Array, strength: float) -> None:
         """Cosines with the context replace the weights: wholly at strength 1, and in part below it."""
@@ -139,7 +145,9 @@ class RoleContext:
             np.matmul(vectors, context[rows, :, None], out=cosines[rows, :, None])
         weights = np.maximum(cosines, 0) * (block.weights > 0)
         if share < 1:
-            weights = share * weights + (1 - share) * block.weights / np.maximum(block.weights.max(axis=1)[:, None], 1e-30)
+            weights = share * weights + (1 - share) * block.weights / np.maximum(
+                block.weights.max(axis=1)[:, None], 1e-30
+            )
         block.weights, block.centroid = np.where(has_context, weights, block.weights), None
 
     def _centroid(self, block: Block) -> Array:

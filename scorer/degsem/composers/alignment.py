@@ -54,5 +54,7 @@ def neighbourhoods(knowledge: Knowledge, space: EventSpace, sentences: Sequence[
             for target, slot in _SLOTS.items():
                 if target != role:
                     nodes, lmi = knowledge.graph.top_lists(cues, role, target, _FILLERS, "lmi")
-                    add_rows(expected[:, slot], batch.owners, unit(weighted_sums(np.sqrt(lmi), nodes, space.table))[index])
+                    add_rows(
+                        expected[:, slot], batch.owners, unit(weighted_sums(np.sqrt(lmi), nodes, space.table))[index]
+                    )
     return expected.reshape(len(sentences), -1)

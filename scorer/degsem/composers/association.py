@@ -54,7 +54,9 @@ class Associations:
         else:
             picks = np.indices([_JOINT_NEIGHBOURS[len(cues)]] * len(cues)).reshape(len(cues), -1)
             nodes = np.column_stack([each[pick] for (each, _), pick in zip(around, picks, strict=True)]).astype(int)
-            weights = np.prod([kernel(each[pick], width) for (_, each), pick in zip(around, picks, strict=True)], axis=0)
+            weights = np.prod(
+                [kernel(each[pick], width) for (_, each), pick in zip(around, picks, strict=True)], axis=0
+            )
             cue, targets, counts, _ = self._graph.joint_links(nodes, [word.role for word in cues], role)
         return np.bincount(targets, weights[cue] * np.log1p(counts, dtype=np.float32), self._size).astype(np.float32)
 

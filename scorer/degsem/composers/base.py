@@ -62,7 +62,9 @@ class Expectation(NamedTuple):
     weights: Array | None = None
 
 
-def batches(sequences: Sequence[Sequence[Word]], owners: Sequence[int] | None = None, size: int = 4096) -> Iterator[Batch]:
+def batches(
+    sequences: Sequence[Sequence[Word]], owners: Sequence[int] | None = None, size: int = 4096
+) -> Iterator[Batch]:
     by_roles = defaultdict(list)
     for index, words in enumerate(sequences):
         by_roles[tuple([word.role for word in words])].append(index)

@@ -82,7 +82,9 @@ class ErkPado(VectorComposer[StructuredSettings]):
         return vector
 
     def _preference(self, word: Word, role: str) -> Array:
-        nodes, lmi = self.knowledge.graph.top_lists(np.array([word.node]), word.role, role, self.settings.list_size, "lmi")
+        nodes, lmi = self.knowledge.graph.top_lists(
+            np.array([word.node]), word.role, role, self.settings.list_size, "lmi"
+        )
         return unit(weighted_sums(lmi, nodes, self.knowledge.unit_vectors)[0])
 
 

@@ -45,16 +45,22 @@ class ClauseComposer(VectorComposer[S]):
         meanings = np.zeros((len(sentences), self.knowledge.space.vectors.shape[1]))
         for index, sentence in enumerate(sentences):
             if (meaning := self._meaning(sentence, role)) is not None:
-                meanings[index] = meaning if meaning.ndim == 1 else meaning.sum(axis=int(_head_role(role) == names.SUBJECT))
+                meanings[index] = (
+                    meaning if meaning.ndim == 1 else meaning.sum(axis=int(_head_role(role) == names.SUBJECT))
+                )
         return meanings
 
     def similarity(self, first: Sequence[Sentence], second: Sequence[Sentence]) -> Scores:
         pairs = ((self._meaning(a, None), self._meaning(b, None)) for a, b in zip(first, second, strict=True))
-        return Scores.of(np.array([np.nan if a is None or b is None else cosine(a.ravel(), b.ravel()) for a, b in pairs]))
+        return Scores.of(
+            np.array([np.nan if a is None or b is None else cosine(a.ravel(), b.ravel()) for a, b in pairs])
+        )
 
     def _meaning(self, sentence: Sentence, role: str | None) -> Array | None:
         meanings = [
-            self.compose_clause(Clause(verb, self._filler(event, names.SUBJECT), self._filler(event, names.OBJECT), _head_role(role)))
+            self.compose_clause(
+                Clause(verb, self._filler(event, names.SUBJECT), self._filler(event, names.OBJECT), _head_role(role))
+            )
             for event in sentence.events
             for verb in event
             if verb.role == names.ROOT

@@ -18,7 +18,6 @@ from degsem.composers.event_space import EventSpace
 from degsem.graph import ANY_NOUN_ROLE
 from degsem.knowledge import Knowledge
 from degsem.lexicon import Word
-from degsem.roles import default_class
 from degsem.sentences import Sentence
 from degsem_core import names
 from degsem_core.arrays import Array, unit
@@ -49,10 +48,10 @@ class EventsSettings(Section):
     competition: float = Field(0.6, ge=0)
     # Smoothing over p-neighbours.
     narrow: float = Field(0.1, ge=0)
-    broad: float = Field(0.2, ge=0)
+    broad: float = Field(0.15, ge=0)
     floor: float = Field(0.01, gt=0)
     # Similarity of sentences.
-    alignment: float = Field(1.0, ge=0)
+    alignment: float = Field(0.5, ge=0)
     role_mismatch: float = Field(0.5, ge=0, le=1)
     neighborhood: float = Field(2.0, ge=0)
     # Ranking fillers.
@@ -83,14 +82,13 @@ class Events(Composer[EventsSettings]):
     def fit(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
         """A candidate's support, less part of that of its strongest rivals, so that contexts can be compared."""
         parts = np.full((2, len(contexts), candidates.nodes.shape[1]), np.nan)
-        rivals = self._rivals(default_class(role))
         for index, context in enumerate(contexts):
             if index < len(candidates.nodes):
-                prepared = self._prepare(candidates.at(index), default_class(role))
+                prepared = self._prepare(candidates.at(index), context.class_of(role))
             if not context.words:
                 continue
             parts[:, index] = self._support(context, role, prepared)
-            if self.settings.competition and len(rivals.vectors):
+            if self.settings.competition and len((rivals := self._rivals(context.class_of(role))).vectors):
                 support = self._support(context, role, rivals)
                 strongest = np.argsort(-support.sum(axis=0), kind="stable")[:_STRONGEST_RIVALS]
                 parts[:, index] -= self.settings.competition * support[:, strongest].mean(axis=1, keepdims=True)
@@ -98,7 +96,9 @@ class Events(Composer[EventsSettings]):
 
     def _prepare(self, words: Words, word_class: str) -> _Candidates:
         nodes, cosines = self.space.neighbours(words, word_class)
-        spread = (Neighbourhoods(nodes, kernel(cosines, width)) for width in (self.settings.narrow, self.settings.broad))
+        spread = (
+            Neighbourhoods(nodes, kernel(cosines, width)) for width in (self.settings.narrow, self.settings.broad)
+        )
         return _Candidates(self.space.vectors(words), *spread)
 
     def _find_rivals(self, word_class: str) -> _Candidates:
@@ -150,8 +150,10 @@ class Events(Composer[EventsSettings]):
         among = np.sort(among[np.argsort(-seen[among], kind="stable")[:_SHORTLIST]])
         if not len(among):
             return among, np.empty(0)
-        candidates = self._prepare(Words(among, self.knowledge.lexicon.vector_rows[among]), default_class(role))
-        return among, self._support(context, role, candidates).sum(axis=0) + self.settings.frequency * np.log(seen[among])
+        candidates = self._prepare(Words(among, self.knowledge.lexicon.vector_rows[among]), context.class_of(role))
+        return among, self._support(context, role, candidates).sum(axis=0) + self.settings.frequency * np.log(
+            seen[among]
+        )
 
 
 def _cues(context: Sentence, role: str) -> list[Word]:

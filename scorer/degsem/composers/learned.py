@@ -32,7 +32,10 @@ class Phrases:
         self._space = knowledge.space
         parts = [part.read_table() for part in knowledge.store.output.table("phrases")]
         table = pa.concat_tables(parts) if parts else None
-        self.columns = {name: table[name].to_numpy() if table else np.empty(0) for name in ("verb", "kind", "argument", "head_noun", "count")}
+        self.columns = {
+            name: table[name].to_numpy() if table else np.empty(0)
+            for name in ("verb", "kind", "argument", "head_noun", "count")
+        }
         vectors = table["vector"].combine_chunks().values.to_numpy() if table else np.empty(0, np.float32)
         vectors = vectors.reshape(-1, self._space.vectors.shape[1])
         # Every context is much like the average one, which would leave the regressions nothing to tell apart.
@@ -83,10 +86,14 @@ class Learned(ClauseComposer[LearnedSettings]):
         return np.zeros(self.knowledge.space.vectors.shape[1], np.float32) if vector is None else vector
 
     def with_argument(self, clause: Clause) -> Array:
-        return self._verb_function(names.lemma_of(clause.verb.lexeme), clause.argument_role)(self._present(clause.argument))
+        return self._verb_function(names.lemma_of(clause.verb.lexeme), clause.argument_role)(
+            self._present(clause.argument)
+        )
 
     def with_head_noun(self, clause: Clause) -> Array:
-        return self._verb_function(names.lemma_of(clause.verb.lexeme), clause.head_role)(self._present(clause.head_noun))
+        return self._verb_function(names.lemma_of(clause.verb.lexeme), clause.head_role)(
+            self._present(clause.head_noun)
+        )
 
     def kernel(self, nouns: Array, predicates: Array) -> Array:
         """How the relative pronoun joins the likeness of head nouns with that of verb-argument phrases."""
@@ -98,7 +105,9 @@ class Learned(ClauseComposer[LearnedSettings]):
             return np.add
         nouns, arguments = phrases.nouns("head_noun", rows), phrases.nouns("argument", rows)
         verbs = phrases.columns["verb"][rows]
-        predicates = np.array([self._verb_function(verb, argument_role)(each) for verb, each in zip(verbs, arguments, strict=True)])
+        predicates = np.array(
+            [self._verb_function(verb, argument_role)(each) for verb, each in zip(verbs, arguments, strict=True)]
+        )
         coefficients = self._ridge(self.kernel(nouns @ nouns.T, predicates @ predicates.T), rows)
         return lambda noun, predicate: self.kernel(nouns @ noun, predicates @ predicate) @ coefficients
 

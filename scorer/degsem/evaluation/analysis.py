@@ -12,7 +12,7 @@ from degsem.evaluation.catalogue import identify
 from degsem.evaluation.metrics import last_if_missing, precision_at
 from degsem.evaluation.tables import Table
 from degsem.evaluation.task import PARTS
-from degsem.evaluation.tasks.relpron import SUBSETS, Item, Ranking, hearing, rank, read
+from degsem.evaluation.tasks.relpron import SUBSETS, Ranking, hearing, rank, read
 from degsem.frames import columns_of
 from degsem.scoring import Scorer
 from degsem_core.arrays import Array
@@ -74,7 +74,9 @@ class Analysis:
             for order in ("heard", "reversed"):
                 scorer = self.model.scorer("thesis", **self.scorer.composer.settings.model_dump() | {"order": order})
                 ranking = rank(self.model, scorer, hearing(slots)(self.items))
-                rows.append((f"{slots} AC {order}", *(self._function_map(ranking, "ac", f) for f in _FUNCTIONS.values())))
+                rows.append(
+                    (f"{slots} AC {order}", *(self._function_map(ranking, "ac", f) for f in _FUNCTIONS.values()))
+                )
         return self.table("Table 7.4: MAP in the order heard and in reverse", "7.4", ["model", *_FUNCTIONS], rows)
 
     def _per_head(self, title: str, source: str | None, by_term: dict[str, Array]) -> Table:
@@ -95,11 +97,16 @@ class Analysis:
     def right_head_nouns(self) -> Table:
         by_term = {
             name: np.array(
-                [precision_at(*pair, 10) for pair in zip(self._same_head.T, getattr(ranking.scores, part).T, strict=True)]
+                [
+                    precision_at(*pair, 10)
+                    for pair in zip(self._same_head.T, getattr(ranking.scores, part).T, strict=True)
+                ]
             )
             for name, ranking, part in self._models()
         }
-        return self._per_head("Table 7.6: share of the top ten properties that have the right head noun", "7.6", by_term)
+        return self._per_head(
+            "Table 7.6: share of the top ten properties that have the right head noun", "7.6", by_term
+        )
 
     def within_head_noun(self) -> Table:
         by_term = {name: ranking.precisions(part, self._same_head) for name, ranking, part in self._models()}
@@ -115,12 +122,17 @@ class Analysis:
             terms = self._vectors(self._full.terms)[self._term_heads == head]
             among = cosine(terms[:, None], terms)[np.triu_indices(len(terms), 1)]
             rows.append((head, mean(cosine(terms, self._vectors([head]))), mean(among)))
-        return self.table("Table 7.5: mean cosine of the terms", "7.5", ["head noun", "with head noun", "among terms"], rows)
+        return self.table(
+            "Table 7.5: mean cosine of the terms", "7.5", ["head noun", "with head noun", "among terms"], rows
+        )
 
     def lexical_overlap(self) -> Table:
         """Another term's properties that hold a near-synonym of a term, and how high each ranks for it."""
         terms = self._vectors(self._full.terms)
-        verbs, arguments = self._vectors([i.verb for i in self.items], "V"), self._vectors([i.argument for i in self.items])
+        verbs, arguments = (
+            self._vectors([i.verb for i in self.items], "V"),
+            self._vectors([i.argument for i in self.items]),
+        )
         close = np.fmax(cosine(verbs[:, None], terms), cosine(arguments[:, None], terms)) > OVERLAP_COSINE
         rows = []
         for item, term in zip(*np.nonzero(close & ~self._full.relevant), strict=True):

@@ -88,9 +88,15 @@ def gather(given: Sequence[str]) -> dict[str, tuple[str, Path]]:
             path = find_data(file)
             own[f"{task}={path.name}"] = (task.lower(), path)
             continue
-        paths = sorted(path for path in Path(item).rglob("*") if path.is_file()) if Path(item).is_dir() else [find_data(item)]
+        paths = (
+            sorted(path for path in Path(item).rglob("*") if path.is_file())
+            if Path(item).is_dir()
+            else [find_data(item)]
+        )
         found = {dataset.name: (dataset.task, path) for path in paths if (dataset := identify(path))}
         if not found:
-            raise DegsemError(f"{item} holds no exact copy of a public benchmark. Give a file of your own as TASK=FILE.")
+            raise DegsemError(
+                f"{item} holds no exact copy of a public benchmark. Give a file of your own as TASK=FILE."
+            )
         public |= found
     return {name: public[name] for name in catalogue() if name in public} | own

@@ -34,7 +34,12 @@ def draw_items(items: Sequence[Item], seed: int) -> Columns:
 def read_ratings(path: str | Path) -> dict[Item, list[float]]:
     """A row is one judgement, or an item's mean. An item may have many rows."""
     sheet = read_sheet(path, lambda cells, below: True, spaces=False)
-    found = [sheet.column("function"), sheet.column("term", "target"), sheet.column("property"), sheet.column("rating", "score")]
+    found = [
+        sheet.column("function"),
+        sheet.column("term", "target"),
+        sheet.column("property"),
+        sheet.column("rating", "score"),
+    ]
     if len(columns := [column for column in found if column is not None]) < len(_COLUMNS):
         raise DegsemError(f"{path} needs the columns {', '.join(_COLUMNS)}, as `degsem draw-items` writes them.")
     ratings = defaultdict(list)
@@ -50,14 +55,19 @@ class RatingAnalysis:
     def __init__(self, analysis: Analysis, ratings: dict[Item, list[float]]) -> None:
         self._analysis, self.items = analysis, list(ratings)
         self.means = np.array([np.mean(values) for values in ratings.values()])
-        self.variances = np.array([np.var(values, ddof=1) if len(values) > 1 else np.nan for values in ratings.values()])
+        self.variances = np.array(
+            [np.var(values, ddof=1) if len(values) > 1 else np.nan for values in ratings.values()]
+        )
         known = set(analysis.items)
         is_true = np.array([item in known for item in self.items])
         self.groups = {"true": is_true, "random": ~is_true}
 
     def by_head_noun(self, group: str) -> dict[str, Array]:
         heads = np.array([item.head for item in self.items])
-        return {head: self.means[self.groups[group] & (heads == head)] for head in sorted(set(heads[self.groups[group]].tolist()))}
+        return {
+            head: self.means[self.groups[group] & (heads == head)]
+            for head in sorted(set(heads[self.groups[group]].tolist()))
+        }
 
     def tables(self) -> Iterator[Table]:
         yield self._kruskal_wallis()
@@ -84,7 +94,9 @@ class RatingAnalysis:
             (group, *(kruskal(*samples.values()) if (samples := self._testable(group)) else (np.nan, np.nan)))
             for group in self.groups
         ]
-        return self._analysis.table("Table 6.5: Kruskal-Wallis test of ratings by head noun", "6.5", ["items", "H", "p"], rows)
+        return self._analysis.table(
+            "Table 6.5: Kruskal-Wallis test of ratings by head noun", "6.5", ["items", "H", "p"], rows
+        )
 
     def dunn(self, group: str) -> Table:
         from scikit_posthocs import posthoc_dunn
@@ -92,7 +104,9 @@ class RatingAnalysis:
         samples = self._testable(group)
         p = posthoc_dunn(list(map(list, samples.values())), p_adjust="holm").to_numpy() if samples else []
         rows = [(head, *values) for head, values in zip(samples, p, strict=True)]
-        return Table(f"Figure 6.5: Dunn's test on {group} items (p, Holm-adjusted)", columns_of(["head noun", *samples], rows))
+        return Table(
+            f"Figure 6.5: Dunn's test on {group} items (p, Holm-adjusted)", columns_of(["head noun", *samples], rows)
+        )
 
     def _correlations(self) -> Iterator[Table]:
         analysis, overall, split = self._analysis, [], []
@@ -100,7 +114,14 @@ class RatingAnalysis:
             ranking = rank(analysis.model, analysis.scorer, hearing(slots)(self.items))
             scores = [getattr(ranking.scores, part)[ranking.relevant] for part in analysis.parts.values()]
             overall.append((slots, *(spearman(self.means, values) for values in scores)))
-            split.append((slots, *(spearman(self.means[rows], values[rows]) for rows in self.groups.values() for values in scores)))
+            split.append(
+                (
+                    slots,
+                    *(spearman(self.means[rows], values[rows]) for rows in self.groups.values() for values in scores),
+                )
+            )
         yield analysis.table("Table 6.11: ρ with the ratings", "6.11", ["words", *analysis.parts], overall)
         names = [f"{group} {part}" for group in self.groups for part in analysis.parts]
-        yield analysis.table("Table 6.12: ρ with the ratings of true and of random items", "6.12", ["words", *names], split)
+        yield analysis.table(
+            "Table 6.12: ρ with the ratings of true and of random items", "6.12", ["words", *names], split
+        )

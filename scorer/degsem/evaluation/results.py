@@ -54,7 +54,9 @@ class Result:
         """Every subset of the words, by LM, AC and their sum, as in Tables 6.9 and 6.10."""
         subsets = self._task.subsets if self.scorer.composer.has_event_knowledge else {}
         outcomes = {name: self._task.run(self.model, self.scorer, hear(self._data)) for name, hear in subsets.items()}
-        return columns_of(["words", *PARTS], [(name, *map(each.value, PARTS.values())) for name, each in outcomes.items()])
+        return columns_of(
+            ["words", *PARTS], [(name, *map(each.value, PARTS.values())) for name, each in outcomes.items()]
+        )
 
     @cached_property
     def interval(self) -> list[float | None]:
@@ -71,7 +73,14 @@ class Result:
         gains = gains[~np.isnan(gains)]
         tail = (min((gains <= 0).sum(), (gains >= 0).sum()) + 1) / (len(gains) + 1)
         difference = self.outcome.value() - addition.value()
-        return plain({"addition": addition.value(), "difference": difference, "interval": _interval(gains), "p": min(2 * tail, 1.0)})
+        return plain(
+            {
+                "addition": addition.value(),
+                "difference": difference,
+                "interval": _interval(gains),
+                "p": min(2 * tail, 1.0),
+            }
+        )
 
     @cached_property
     def _resampled(self) -> Array:
@@ -79,7 +88,9 @@ class Result:
 
     def _resample(self, outcome: Outcome) -> Array:
         random = np.random.default_rng(self.seed)
-        return np.array([outcome.measure("score", random.integers(outcome.units, size=outcome.units)) for _ in range(RESAMPLES)])
+        return np.array(
+            [outcome.measure("score", random.integers(outcome.units, size=outcome.units)) for _ in range(RESAMPLES)]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         known = identify(self.path)
@@ -132,7 +143,9 @@ def evaluate(model: "Model", task: str, data: str | Path, scorer: Scorer, seed: 
     return Result(model, task.lower(), find_data(data), scorer, seed)
 
 
-def sweep(model: "Model", task: str, data: str | Path, vary: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]) -> Columns:
+def sweep(
+    model: "Model", task: str, data: str | Path, vary: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]
+) -> Columns:
     """Every combination of the values. `composer` may vary like any setting."""
     choices = [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]
     scorers = [model.scorer(**{**fixed, **choice}) for choice in choices]

@@ -79,7 +79,12 @@ def _parts(model: "Model", max_size: int | None) -> Iterator[tuple[int, Place]]:
 def _event_ids(edges: Edges, roles: int) -> tuple[pa.Array, np.ndarray]:
     """An id that all the rows of one hyperedge share, and which of them stands for it: that of its last member."""
     members = np.column_stack(
-        [lexeme.astype(np.int64) * roles + role for lexeme, role in zip([*edges.cues, edges.target], edges.roles, strict=True)]
+        [
+            lexeme.astype(np.int64) * roles + role
+            for lexeme, role in zip([*edges.cues, edges.target], edges.roles, strict=True)
+        ]
     )
     ordered = np.sort(members, axis=1)
-    return glue(*(pc.cast(pa.array(column), pa.string()) for column in ordered.T), "-"), members[:, -1] == ordered[:, -1]
+    return glue(*(pc.cast(pa.array(column), pa.string()) for column in ordered.T), "-"), members[:, -1] == ordered[
+        :, -1
+    ]

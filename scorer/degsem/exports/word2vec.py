@@ -20,4 +20,7 @@ def write_word2vec(model: "Model", path: str | Path, binary: bool = False) -> No
         file.write(b"%d %d\n" % (len(rows), space.vectors.shape[1]))
         for row in rows:
             vector = space.vectors[row]
-            file.write(b"%s %s\n" % (space.keys[row], vector.astype("<f4").tobytes() if binary else numbers % tuple(vector.tolist())))
+            file.write(
+                b"%s %s\n"
+                % (space.keys[row], vector.astype("<f4").tobytes() if binary else numbers % tuple(vector.tolist()))
+            )

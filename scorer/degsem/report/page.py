@@ -9,7 +9,11 @@ from degsem.frames import format_value
 
 def render(template: str, **values: Any) -> str:
     environment = Environment(
-        loader=PackageLoader("degsem.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("degsem.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters["value"] = format_value
     return environment.get_template(template).render(**values)

@@ -41,7 +41,9 @@ def composers(table: Table) -> Plot:
         ours, theirs = np.array([row[column] for row in cells], float).T
         axes.barh(places, ours, color="#9db6e4", label="ours")
         axes.plot(theirs, places, "|", color="black", markersize=11, markeredgewidth=2, label="published")
-        axes.set(title=datasets[column - 1], yticks=places, yticklabels=[row[0][0] for row in cells], ylim=(len(cells), -1))
+        axes.set(
+            title=datasets[column - 1], yticks=places, yticklabels=[row[0][0] for row in cells], ylim=(len(cells), -1)
+        )
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     return _plot("Every composer", figure)
 
@@ -52,7 +54,9 @@ def by_head_noun(table: Table) -> Iterator[Plot]:
         chosen = [row for row in rows if row["model"].split()[0] == part]
         maps = np.array([[row[head] for head in heads] for row in chosen], float)
         figure = _figure()
-        for axes, values, label in zip(figure.subplots(1, 2), (maps, rankdata(-maps, axis=1)), ("MAP", "rank"), strict=True):
+        for axes, values, label in zip(
+            figure.subplots(1, 2), (maps, rankdata(-maps, axis=1)), ("MAP", "rank"), strict=True
+        ):
             lines = axes.plot([row["model"].split()[1] for row in chosen], values, marker="o")
             axes.set_ylabel(label)
             axes.tick_params(axis="x", labelsize=8)
@@ -66,7 +70,9 @@ def ratings(analysis: RatingAnalysis) -> Iterator[Plot]:
     means, variances, both = figure.subplots(1, 3)
     for group, rows in analysis.groups.items():
         spread = analysis.variances[rows]
-        means.hist(analysis.means[rows], np.linspace(LOWEST, HIGHEST, 19), alpha=0.6, color=_COLOURS[group], label=group)
+        means.hist(
+            analysis.means[rows], np.linspace(LOWEST, HIGHEST, 19), alpha=0.6, color=_COLOURS[group], label=group
+        )
         variances.hist(spread[~np.isnan(spread)], 18, alpha=0.6, color=_COLOURS[group])
         both.scatter(analysis.means[rows], spread, s=8, alpha=0.5, color=_COLOURS[group])
     means.set(xlabel="mean rating", ylabel="items")
@@ -75,11 +81,17 @@ def ratings(analysis: RatingAnalysis) -> Iterator[Plot]:
     means.legend(frameon=False)
     yield _plot("Figures 6.1 to 6.3: ratings and their variance", figure)
 
-    by_head = {(head, group): values for group in analysis.groups for head, values in analysis.by_head_noun(group).items()}
+    by_head = {
+        (head, group): values for group in analysis.groups for head, values in analysis.by_head_noun(group).items()
+    }
     yield _boxes("Figure 6.4: ratings by head noun", dict(sorted(by_head.items())))
     low = analysis.means <= THRESHOLD
     sides = {f"≤ {THRESHOLD}": low, f"> {THRESHOLD}": ~low}
-    classes = {(name, group): analysis.means[side & rows] for name, side in sides.items() for group, rows in analysis.groups.items()}
+    classes = {
+        (name, group): analysis.means[side & rows]
+        for name, side in sides.items()
+        for group, rows in analysis.groups.items()
+    }
     yield _boxes("Figure 7.4: ratings in the classes of Table 7.9", classes)
 
 

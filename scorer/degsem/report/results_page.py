@@ -51,7 +51,9 @@ def results_page(model: "Model", data: Sequence[str], ratings: Path | None, sett
             judged = RatingAnalysis(analysis, rated) if rated else None
             sections["Human ratings"] = [*plots.ratings(judged), *judged.tables()] if judged else [_NO_RATINGS]
     sections["Data"] = [report.sources()]
-    return render("results.html", info=model.info(), sections={title: items for title, items in sections.items() if items})
+    return render(
+        "results.html", info=model.info(), sections={title: items for title, items in sections.items() if items}
+    )
 
 
 class _Report:
@@ -74,17 +76,43 @@ class _Report:
             say(f"report: {name}")
             result = self.result(name, "events")
             others = [self.result(name, composer).score for composer in ("thesis", "addition")]
-            rows.append((name, result.metric, result.score, *result.interval, (result.against_addition or {})["p"], result.coverage, *others))
+            rows.append(
+                (
+                    name,
+                    result.metric,
+                    result.score,
+                    *result.interval,
+                    (result.against_addition or {})["p"],
+                    result.coverage,
+                    *others,
+                )
+            )
         if rows:
-            names = ["benchmark", "metric", "events", "95% from", "to", "p against addition", "coverage", "thesis", "addition"]
+            names = [
+                "benchmark",
+                "metric",
+                "events",
+                "95% from",
+                "to",
+                "p against addition",
+                "coverage",
+                "thesis",
+                "addition",
+            ]
             yield Table("The default composer, the thesis's, and addition", columns_of(names, rows))
 
     def grids(self) -> Iterator[Table]:
         for name in self.named(*_THESIS_TASKS):
             number = "6.9" if name in self.named("relpron") else "6.10"
             result = self.result(name, "thesis")
-            yield Table(f"Table {number} on {name}: {result.metric} by the words heard", result.grid, grid_source(name, "thesis"))
-        if rows := [(name, *map(self.result(name, "thesis").outcome.value, PARTS.values())) for name in self.named("relpron")]:
+            yield Table(
+                f"Table {number} on {name}: {result.metric} by the words heard",
+                result.grid,
+                grid_source(name, "thesis"),
+            )
+        if rows := [
+            (name, *map(self.result(name, "thesis").outcome.value, PARTS.values())) for name in self.named("relpron")
+        ]:
             yield Table("Table 8.1: MAP on each part of RELPRON", columns_of(["set", *PARTS], rows), "8.1")
 
     def composers(self) -> Iterator[Table | plots.Plot]:
@@ -93,13 +121,17 @@ class _Report:
             has_phrases = "phrases" in self._model.store.facts
             usable = [name for name, composer in COMPOSERS.items() if has_phrases or not issubclass(composer, Learned)]
             rows = [(composer, *(self.result(name, composer).score for name in names)) for composer in usable]
-            table = Table("Tables 6.3, 6.4 and 6.6: MAP on RELPRON, ρ on sentences", columns_of(["composer", *names], rows), "6.4")
+            table = Table(
+                "Tables 6.3, 6.4 and 6.6: MAP on RELPRON, ρ on sentences", columns_of(["composer", *names], rows), "6.4"
+            )
             yield from (plots.composers(table), table)
 
     def word_vectors(self) -> Iterator[Table]:
         results = {name: self.result(name, "addition") for name in self.named("wordsim")}
         if rows := [(name, result.items, result.score, result.coverage) for name, result in results.items()]:
-            yield Table("Tables 6.7 and 6.8: word similarity", columns_of(["set", "items", "ρ", "coverage"], rows), "6.7")
+            yield Table(
+                "Tables 6.7 and 6.8: word similarity", columns_of(["set", "items", "ρ", "coverage"], rows), "6.7"
+            )
 
     def sources(self) -> Table:
         rows = [

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 def read(path: Path) -> list[tuple[str, ...]]:
     sheet = read_sheet(path, lambda cells, below: "verb" in map(header_key, cells))
-    columns = sheet.columns(["agent", "subject"], ["verb"], ["congpatient", "congruent"], ["incongpatient", "incongruent"])
+    columns = sheet.columns(
+        ["agent", "subject"], ["verb"], ["congpatient", "congruent"], ["incongpatient", "incongruent"]
+    )
     return [tuple(map(row.text, columns)) for row in sheet.rows]
 
 
@@ -36,7 +38,12 @@ def run(model: "Model", scorer: Scorer, items: list[tuple[str, ...]]) -> Outcome
         first, second = last_if_missing(getattr(good, part)), last_if_missing(getattr(bad, part))
         return (first > second) + 0.5 * (first == second)
 
-    per_item = {"item": list(map(" | ".join, items)), "congruent": good.score, "incongruent": bad.score, "score": credit("score")}
+    per_item = {
+        "item": list(map(" | ".join, items)),
+        "congruent": good.score,
+        "incongruent": bad.score,
+        "score": credit("score"),
+    }
     covered = ~np.isnan(good.score) & ~np.isnan(bad.score)
     return Outcome(lambda part, units: float(credit(part)[order[units]].mean()), len(items), covered, per_item)
 

@@ -25,7 +25,9 @@ class Ratings(NamedTuple):
 def read(path: Path) -> Ratings:
     sheet = read_sheet(path, lambda cells, below: True)
     header, rating = sheet.header or [], sheet.column(*RATING)
-    columns = [index for index, name in enumerate(header) if column_role(name) or header_key(name) in CONTEXT + CANDIDATE]
+    columns = [
+        index for index, name in enumerate(header) if column_role(name) or header_key(name) in CONTEXT + CANDIDATE
+    ]
     if rating is None or len(columns) < 2:
         raise DegsemError(
             f"{path} needs a header with a column for each role (SUBJECT, VERB, OBJECT, INSTRUMENT...), or context and "

@@ -44,15 +44,25 @@ def read_gs2011(path: Path) -> list[Pair]:
         ["participant"], ["verb"], ["subject"], ["object"], ["landmark"], RATING
     )
     return [
-        Pair(_transitive(row, [subject, verb, object_]), _transitive(row, [subject, landmark, object_]), row.number(rating))
+        Pair(
+            _transitive(row, [subject, verb, object_]),
+            _transitive(row, [subject, landmark, object_]),
+            row.number(rating),
+        )
         for row in sheet.rows
     ]
 
 
 def read_rated_pairs(path: Path) -> list[Pair]:
     sheet = read_sheet(path, has_no_number, spaces=False)
-    if sheet.header and len(sheet.header) > 3 and None in map(lambda names: sheet.column(*names), (FIRST, SECOND, RATING)):
-        raise DegsemError(f"Name three columns of {path} sentence1, sentence2 and score. It has: {', '.join(sheet.header)}.")
+    if (
+        sheet.header
+        and len(sheet.header) > 3
+        and None in map(lambda names: sheet.column(*names), (FIRST, SECOND, RATING))
+    ):
+        raise DegsemError(
+            f"Name three columns of {path} sentence1, sentence2 and score. It has: {', '.join(sheet.header)}."
+        )
     first, second, rating = sheet.columns(FIRST, SECOND, RATING)
     return [Pair(row.text(first), row.text(second), row.number(rating)) for row in sheet.rows]
 

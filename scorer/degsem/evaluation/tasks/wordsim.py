@@ -44,7 +44,9 @@ def run(model: "Model", scorer: Scorer, pairs: Sequence[Pair]) -> Outcome:
 
     def score(distinct: list[tuple[str, str]]) -> Scores:
         words = [word for pair in distinct for word in pair]
-        rows = np.where([word[-2:] in ("/N", "/V", "/J") for word in words], space.rows(words), space.rows_of_lemmas(words))
+        rows = np.where(
+            [word[-2:] in ("/N", "/V", "/J") for word in words], space.rows(words), space.rows_of_lemmas(words)
+        )
         model.lexicon.report_vectorless([word for word, row in zip(words, rows, strict=True) if row < 0])
         return Scores.of(cosine(space.take(rows[0::2]), space.take(rows[1::2])))
 

@@ -1,0 +1,114 @@
+"""After a fault there is a clear error or the right graph, and the last good model opens throughout."""
+
+import gzip
+import os
+import resource
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+import degsem
+from corpora import TOY_SENTENCES, clause, conllu
+from degsem import DegsemError
+from processes import DEGSEM, run, started, wait_for
+
+SETTINGS = ["--set", "vocabulary.min_count=1", "--set", "input.shard_bytes=20000"]
+
+
+def answers(folder):
+    model = degsem.load(folder)
+    return model.table("pairs"), model.expect("read:root", "obj")
+
+
+def assert_same(found, expected):
+    for ours, theirs in zip(found, expected, strict=True):
+        pd.testing.assert_frame_equal(ours, theirs, atol=1e-4)
+
+
+def test_killing_the_driver_in_each_stage(build, toy_folder, tmp_path):
+    (corpus := tmp_path / "corpus").mkdir()
+    (corpus / "parsed").write_text(conllu(*TOY_SENTENCES, clause("cat", "read", "sign")))
+    (corpus / "raw").write_text("".join(f"The teacher read {n} long letters in the garden.\n" for n in range(300)))
+    out, changes = (
+        shutil.copytree(toy_folder, tmp_path / "out"),
+        {"input__shard_bytes": 20_000, "parser__shard_characters": 1500},
+    )
+    last_good = answers(out)
+    for stage in ("parsed", "events", "graph", "lemmas", "vectors", "phrases", "model"):
+        before = set((out / stage).rglob("*"))
+        with started(
+            *DEGSEM, "build", corpus, "--out", out, *SETTINGS, "--set", "parser.shard_characters=1500"
+        ) as process:
+            ending = ".conllu" if stage == "parsed" else (".parquet", ".npy", ".draft")
+            wait_for(
+                lambda: any(name.endswith(ending) and folder / name not in before for folder, name in walk(out / stage))
+            )  # noqa: B023
+            assert process.poll() is None
+        assert_same(answers(out), last_good)
+        if stage == "parsed":
+            finished = {path: path.stat().st_mtime_ns for path in out.rglob("*.conllu")}
+
+    build(corpus, out, **changes)
+    build(corpus, tmp_path / "undisturbed", **changes)
+    assert_same(answers(out)[:1], answers(tmp_path / "undisturbed")[:1])
+    assert {path: path.stat().st_mtime_ns for path in finished} == finished
+    assert not list(out.rglob("*.draft"))
+
+
+def walk(root):
+    return [(type(root)(folder), name) for folder, _, names in os.walk(root) for name in names]
+
+
+def test_a_full_disk(build, toy_folder, toy_corpus, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    if not shutil.which("mount") or run("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk).returncode:
+        pytest.skip("mounting a small disk needs root")
+    try:
+        out = shutil.copytree(toy_folder, disk / "out")
+        last_good = answers(out)
+        (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - 40_000))
+        done = run(*DEGSEM, "build", toy_corpus, "--out", out, *SETTINGS)
+        assert done.returncode
+        assert "Free some space" in done.stderr
+        assert "Traceback" not in done.stderr
+        assert_same(answers(out), last_good)
+        (disk / "filler").unlink()
+        build(toy_corpus, out)
+        assert_same(answers(out)[:1], last_good[:1])
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_an_archive_cut_short_far_in(build, toy_folder, tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(conllu(*TOY_SENTENCES * 40).encode())[:-200])
+    out = shutil.copytree(toy_folder, tmp_path / "out")
+    with pytest.raises(DegsemError, match=r"^\S+a\.gz cannot be read, and may be truncated"):
+        build(tmp_path / "a.gz", out)
+    assert_same(answers(out), answers(toy_folder))
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "message"),
+    [
+        (conllu(*TOY_SENTENCES * 2), b"x", "a line or sentence of more than 64 MB"),
+        (conllu(*TOY_SENTENCES * 2), b"1\tx\n", "a line or sentence of more than 64 MB"),
+        ("Some prose. ", b"x", "a line of more than 64 MB"),
+        ("<mediawiki><page>", b"x", "a page of more than 64 MB"),
+        ("<bncDoc>", b"x", "a text of more than 64 MB"),
+    ],
+    ids=["line", "sentence", "prose", "page", "bnc"],
+)
+def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, start, filler, message):
+    # Four gigabytes once unpacked.
+    (tmp_path / "bomb").write_bytes(
+        gzip.compress(start.encode()) + gzip.compress(filler * ((16 << 20) // len(filler))) * 256
+    )
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+
+    done = run(*DEGSEM, "events", tmp_path / "bomb", preexec_fn=cap)
+    assert done.returncode
+    assert message in done.stderr
