@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).resolve().parent
 QUIET_JVM = f"-Dlog4j2.configurationFile={(_PACKAGE / 'log4j2.properties').as_uri()}"
 _WORKER_ENVIRONMENT = {
     # Without these, glibc maps and unmaps every large array, and page faults take a third of the time.
@@ -65,7 +65,7 @@ class Cluster:
             from pyspark import SparkContext
 
             context = SparkContext._active_spark_context or self._start()
-        if not context.master.startswith("local"):
+        if not _is_local(context):
             self._ship_package(context)
         return context
 
@@ -109,7 +109,7 @@ class Cluster:
 
     @property
     def is_local(self) -> bool:
-        return self.context.master.startswith("local")
+        return _is_local(self.context)
 
     def share(self, value: T) -> Callable[[], T]:
         """Send a value to each executor once. Tasks call the result to get it."""
@@ -133,7 +133,7 @@ class Cluster:
         from pyspark.accumulators import AddingAccumulatorParam
 
         shares = np.ones(len(items)) if costs is None else np.array(costs, float) + 1e-9
-        done = self.context.accumulator(np.zeros(2), AddingAccumulatorParam(np.zeros(2)))  # type: ignore[type-var]
+        done = self.context.accumulator(np.zeros(2), AddingAccumulatorParam(np.zeros(2)))
 
         def run(job: tuple[T, float]) -> R:
             result = task(job[0])
@@ -158,6 +158,10 @@ class Cluster:
 
         with _plain_errors(), showing(label, measure):
             yield
+
+
+def _is_local(context: "SparkContext") -> bool:
+    return str(context.master).startswith("local")
 
 
 @contextmanager

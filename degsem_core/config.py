@@ -24,63 +24,63 @@ class Source(Section):
 class Input(Section):
     format: str | None = None
     encoding: str = "utf-8"
-    limit: int | None = Field(None, ge=1)
-    max_malformed: float = Field(0.05, ge=0, le=1)
-    shard_bytes: int = Field(96 << 20, ge=1)
+    limit: int | None = Field(default=None, ge=1)
+    max_malformed: float = Field(default=0.05, ge=0, le=1)
+    shard_bytes: int = Field(default=96 << 20, ge=1)
 
 
 class Parser(Section):
     name: Literal["spacy", "stanza"] = "spacy"
     model: str | None = None
     entities: bool = True
-    shard_characters: int = Field(500_000, ge=1)
+    shard_characters: int = Field(default=500_000, ge=1)
 
 
 class Sentences(Section):
-    min_tokens: int = Field(6, ge=1)
-    max_tokens: int = Field(99, ge=1, le=limits.SENTENCE_TOKENS)
+    min_tokens: int = Field(default=6, ge=1)
+    max_tokens: int = Field(default=99, ge=1, le=limits.SENTENCE_TOKENS)
 
 
 class Events(Section):
     noun_heads: bool = False
     use_enhanced: bool = True
-    max_distance: int = Field(20, ge=1)
-    max_participants: int = Field(8, ge=2, le=limits.PARTICIPANTS)
-    max_non_alphabetic: float = Field(0.5, ge=0, le=1)
+    max_distance: int = Field(default=20, ge=1)
+    max_participants: int = Field(default=8, ge=2, le=limits.PARTICIPANTS)
+    max_non_alphabetic: float = Field(default=0.5, ge=0, le=1)
     drop_leading_symbol: bool = True
 
 
 class Vocabulary(Section):
-    min_count: int = Field(10, ge=1)
+    min_count: int = Field(default=10, ge=1)
 
 
 class Graph(Section):
-    max_size: int = Field(4, ge=2, le=limits.PARTICIPANTS)
-    alpha: float = Field(0.75, gt=0, le=1)
-    min_hyperedge_count: int = Field(1, ge=1)
+    max_size: int = Field(default=4, ge=2, le=limits.PARTICIPANTS)
+    alpha: float = Field(default=0.75, gt=0, le=1)
+    min_hyperedge_count: int = Field(default=1, ge=1)
 
 
 class Vectors(Section):
     source: str | None = None
     method: Literal["svd", "sgns"] = "svd"
-    dimensions: int = Field(300, ge=1, le=2000)
-    window: int = Field(10, ge=1, le=100)
-    negative: int = Field(5, ge=1)
-    epochs: int = Field(5, ge=1)
-    sample: float = Field(3e-5, ge=0)
-    seed: int = Field(1, ge=0)
+    dimensions: int = Field(default=300, ge=1, le=2000)
+    window: int = Field(default=10, ge=1, le=100)
+    negative: int = Field(default=5, ge=1)
+    epochs: int = Field(default=5, ge=1)
+    sample: float = Field(default=3e-5, ge=0)
+    seed: int = Field(default=1, ge=0)
 
 
 class Phrases(Section):
     enabled: bool = True
-    min_count: int = Field(2, ge=1)
-    per_verb: int = Field(200, ge=1)
-    window: int = Field(10, ge=1, le=100)
+    min_count: int = Field(default=2, ge=1)
+    per_verb: int = Field(default=200, ge=1)
+    window: int = Field(default=10, ge=1, le=100)
 
 
 class Export(Section):
-    top_k: int = Field(50, ge=1)
-    rank: int = Field(200, ge=1, le=2000)
+    top_k: int = Field(default=50, ge=1)
+    rank: int = Field(default=200, ge=1, le=2000)
 
 
 class Config(Section):

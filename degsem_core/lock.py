@@ -51,6 +51,9 @@ def _lease(place: Place) -> Iterator[None]:
     if place.exists() and time.time() - float(system.cat_file(path).split()[1]) > LEASE_SECONDS:
         place.remove()
     try:
+        # Not every store honours an exclusive create, so the plain check comes first.
+        if place.exists():
+            raise FileExistsError
         write("create")
     except FileExistsError:
         raise DegsemError(

@@ -87,7 +87,7 @@ def build(
     sources = [*config.sources, *(Source(path=str(corpus)) for corpus in corpora)]
     with Cluster(master) as cluster:
         space = Workspace(locate(out), _with_full_paths(config), cluster)
-        with space.claimed():
+        with space.claimed(), inputs.undone_if_refused(space):
             stages = _Stages(space, inputs.take_inventory(space, sources, add))
             space.save_config()
             getattr(stages, until)

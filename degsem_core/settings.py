@@ -37,9 +37,9 @@ class Section(BaseModel):
 
     def _unknown(self, key: str) -> DegsemError:
         known = self.flat()
-        same_name = [name for name in known if name.endswith(f".{key.rpartition('.')[2]}")]
-        hint = suggest(key, known) or suggest(same_name[0], same_name) if same_name else suggest(key, known)
-        return DegsemError(f"Unknown setting {key}.{hint or ' The settings are: ' + ', '.join(known)}")
+        elsewhere = [name for name in known if name.endswith(f".{key.rpartition('.')[2]}")]
+        hint = f" Did you mean {' or '.join(elsewhere)}?" if elsewhere else suggest(key, known)
+        return DegsemError(f"Unknown setting {key}.{hint or ' The settings are: ' + (', '.join(known) or 'none')}")
 
 
 def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

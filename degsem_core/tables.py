@@ -1,6 +1,6 @@
 """Tables that are too large to hold: written a block at a time, read a slice at a time, summed as they grow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -75,7 +75,7 @@ def total_counts(cluster: Cluster, parts: Sequence[Place], min_count: int = 1) -
         lane = pc.binary_length(table[0]).to_numpy() % lanes
         return ((index, table.filter(lane == index)) for index in range(lanes))
 
-    def gather(tables: Iterator[pa.Table]) -> list[pa.Table]:
+    def gather(tables: Iterable[pa.Table]) -> list[pa.Table]:
         total = sum_counts(*tables)
         return [total.filter(pc.greater_equal(total["count"], min_count))]
 

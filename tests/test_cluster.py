@@ -4,6 +4,7 @@ import contextlib
 import json
 import sys
 import sysconfig
+import time
 import venv
 from pathlib import Path
 
@@ -95,7 +96,6 @@ def test_the_jobs_on_a_cluster_with_s3_survive_the_loss_of_an_executor(cluster, 
             for process in [*executor.children(recursive=True), executor]:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     process.kill()
-            assert "Another build is running" in run(*DEGSEM, "build", *out, env=env).stderr
             assert job.wait(300) == 0, (tmp_path / "log").read_text()[-3000:]
     assert "Lost executor" in (tmp_path / "log").read_text()
 
@@ -106,6 +106,16 @@ def test_the_jobs_on_a_cluster_with_s3_survive_the_loss_of_an_executor(cluster, 
     )
     system.get("bucket/build/model", str(tmp_path / "model"), recursive=True)
     pd.testing.assert_frame_equal(degsem.load(tmp_path / "model").table("pairs"), toy.table("pairs"))
+
+
+def test_a_lease_keeps_a_second_build_out_until_it_runs_out(s3, toy_corpus):
+    system, variables = s3
+    command = [*DEGSEM, "build", toy_corpus, "--out", "s3://bucket/leased", "--until", "parse"]
+    system.pipe("bucket/leased/.lock", f"another {time.time()}".encode())
+    assert "Another build is running" in run(*command, env=environment(**variables)).stderr
+    system.pipe("bucket/leased/.lock", f"killed {time.time() - 121}".encode())
+    succeed(*command, env=environment(**variables))
+    assert not system.exists("bucket/leased/.lock")
 
 
 @pytest.mark.slow

@@ -5,6 +5,8 @@ import os
 import resource
 import shutil
 import subprocess
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -41,10 +43,7 @@ def test_killing_the_driver_in_each_stage(build, toy_folder, tmp_path):
         with started(
             *DEGSEM, "build", corpus, "--out", out, *SETTINGS, "--set", "parser.shard_characters=1500"
         ) as process:
-            ending = ".conllu" if stage == "parsed" else (".parquet", ".npy", ".draft")
-            wait_for(
-                lambda: any(name.endswith(ending) and folder / name not in before for folder, name in walk(out / stage))
-            )  # noqa: B023
+            wait_for(partial(has_begun_writing, out / stage, before))
             assert process.poll() is None
         assert_same(answers(out), last_good)
         if stage == "parsed":
@@ -57,8 +56,10 @@ def test_killing_the_driver_in_each_stage(build, toy_folder, tmp_path):
     assert not list(out.rglob("*.draft"))
 
 
-def walk(root):
-    return [(type(root)(folder), name) for folder, _, names in os.walk(root) for name in names]
+def has_begun_writing(root, before):
+    ending = ".conllu" if root.name == "parsed" else (".parquet", ".npy", ".draft")
+    paths = (Path(folder, name) for folder, _, names in os.walk(root) for name in names if name.endswith(ending))
+    return any(path not in before for path in paths)
 
 
 def test_a_full_disk(build, toy_folder, toy_corpus, tmp_path):
@@ -85,8 +86,9 @@ def test_an_archive_cut_short_far_in(build, toy_folder, tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(conllu(*TOY_SENTENCES * 40).encode())[:-200])
     out = shutil.copytree(toy_folder, tmp_path / "out")
     with pytest.raises(DegsemError, match=r"^\S+a\.gz cannot be read, and may be truncated"):
-        build(tmp_path / "a.gz", out)
+        build(tmp_path / "a.gz", out, add=True)
     assert_same(answers(out), answers(toy_folder))
+    assert build([], out, "graph")["inputs"].facts["formats"] == {"conllu": 1}, "the bad file has not joined the build"
 
 
 @pytest.mark.parametrize(

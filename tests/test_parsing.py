@@ -89,6 +89,9 @@ SAMPLES = [
 @needs_shared
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_every_english_sample_reaches_a_graph(build, demo_folder, tmp_path, sample):
-    outputs = build(SHARED / "formats" / sample, tmp_path, "graph", input__shard_bytes=60_000)
+    verbless = "no-parse" in sample  # four headings of a legal notice, whose only events have noun heads
+    outputs = build(
+        SHARED / "formats" / sample, tmp_path, "graph", input__shard_bytes=60_000, events__noun_heads=verbless
+    )
     assert outputs["graph"].facts["tables"]["pairs"]["rows"] >= 2
     assert outputs["events"].facts["tally"]["sentences dropped: malformed"] == 0

@@ -74,7 +74,7 @@ def _walk(place: Place) -> Iterator[tuple[str, str, int, str]]:
 
 def _find(system: fsspec.AbstractFileSystem, folder: str) -> dict[str, Any]:
     """Every file below a folder, through links to folders too."""
-    found = {}
+    found: dict[str, Any] = {}
     for name, info in system.find(folder, detail=True).items():
         linked_folder = info.get("islink") and system.isdir(name)
         found.update(_find(system, name) if linked_folder else {name: info})

@@ -43,7 +43,7 @@ class Listing:
 
     def _blocks(self) -> Iterator[Block]:
         for is_parsed, files in groupby(self._files, key=lambda file: file.format in LAYOUTS):
-            yield from self._read(list(files)) if is_parsed else self._parse(list(files))
+            yield from (self._read if is_parsed else self._parse)(list(files))
 
     def _read(self, files: list[CorpusFile]) -> Iterator[Block]:
         return read_shard(Shard(tuple(map(Piece, files)), self._config.input.limit))

@@ -1,6 +1,6 @@
 """Directed hyperedges of one size, as columns of integer ids, and how events explode into them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -65,7 +65,7 @@ def merge(edges: Edges) -> Edges:
     return Edges([column[starts] for column in edges.columns], np.add.reduceat(edges.count, starts, dtype=np.int64))
 
 
-def merge_stream(blocks: Iterator[Edges], rows_held: int) -> Edges | None:
+def merge_stream(blocks: Iterable[Edges], rows_held: int) -> Edges | None:
     """Merging whenever enough rows wait keeps memory to the distinct rows, however many blocks repeat them."""
     held, rows = [], 0
     for block in blocks:

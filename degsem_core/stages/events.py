@@ -70,7 +70,8 @@ def _summarise(config: Config, reports: list[Facts]) -> Facts:
         dropped = [f"{count:,} {name}" for name, count in tally.items() if "dropped" in name and count]
         raise DegsemError(
             f"No event survives the filters. {read:,} sentences were read ({'; '.join(dropped) or 'none dropped'}). "
-            "An event needs a verb with a noun argument, in a sentence of sentences.min_tokens to sentences.max_tokens."
+            "An event needs a verb with a noun argument (or, with events.noun_heads=true, a modified noun), "
+            "in a sentence of sentences.min_tokens to sentences.max_tokens tokens."
         )
     return {
         "tally": tally,

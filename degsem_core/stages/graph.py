@@ -6,7 +6,7 @@ row of its cues, which is all that LMI and z need, and writes one sorted part.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, pairwise
@@ -77,7 +77,7 @@ def _build(space: Workspace, events: Output, folder: Place) -> Facts:
     shared = cluster.share(sums)
     with cluster.running("weighing hyperedges"):
 
-        def weigh(bucket: int, blocks: Iterator[Edges]) -> list[_Part]:
+        def weigh(bucket: int, blocks: Iterable[Edges]) -> list[_Part]:
             return _write_part(plan().vocabulary, shared(), settings, folder, bucket, blocks)
 
         written = cluster.context.runJob(shuffled.mapPartitionsWithIndex(weigh), list, range(1, count))
@@ -147,7 +147,7 @@ def _add_sums(messages: Any) -> list[tuple[dict[int, Sums], int]]:
 
 
 def _write_part(
-    vocabulary: Vocabulary, sums: dict[int, Sums], settings: Graph, folder: Place, bucket: int, blocks: Iterator[Edges]
+    vocabulary: Vocabulary, sums: dict[int, Sums], settings: Graph, folder: Place, bucket: int, blocks: Iterable[Edges]
 ) -> list[_Part]:
     edges = merge_stream(blocks, 2 * BUCKET_ROWS)
     if edges is None:

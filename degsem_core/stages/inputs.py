@@ -1,7 +1,8 @@
 """The inventory of a build's files, kept so that later jobs and updates need not look for them again."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 
 import pyarrow as pa
@@ -13,14 +14,30 @@ from degsem_core.corpus.sniff import identify
 from degsem_core.errors import DegsemError
 from degsem_core.manifest import Output, read_output
 from degsem_core.storage import Place
-from degsem_core.workspace import Facts, Workspace
+from degsem_core.workspace import Facts, Workspace, saved_config
 
+_FILES = "files.parquet"
 _FILES_A_TASK = 2000
 _STRAYS_NAMED = 20
 
 
 def inventory(output: Output | None) -> list[CorpusFile]:
-    return [CorpusFile(**row) for row in (output / "files.parquet").read_table().to_pylist()] if output else []
+    return [CorpusFile(**row) for row in (output / _FILES).read_table().to_pylist()] if output else []
+
+
+@contextmanager
+def undone_if_refused(space: Workspace) -> Iterator[None]:
+    """A corpus or a setting that turns out to be bad does not become part of the build that it was given to."""
+    earlier, config = read_output(space.root / "inputs"), saved_config(space.root)
+    files = earlier and (earlier / _FILES).read_table()
+    try:
+        yield
+    except DegsemError:
+        if earlier and config:
+            (earlier / _FILES).write_table(files)
+            space.commit(earlier)
+            replace(space, config=config).save_config()
+        raise
 
 
 def take_inventory(space: Workspace, sources: Sequence[Source], add: bool) -> Output:
@@ -47,7 +64,7 @@ def take_inventory(space: Workspace, sources: Sequence[Source], add: bool) -> Ou
     rows = [asdict(file) for file in files]
 
     def write(folder: Place) -> Facts:
-        (folder / "files.parquet").write_table(pa.Table.from_pylist(rows))
+        (folder / _FILES).write_table(pa.Table.from_pylist(rows))
         return {
             "sources": list(dict.fromkeys(file.source for file in files)),
             "formats": Counter(file.format for file in files),

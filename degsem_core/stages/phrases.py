@@ -5,7 +5,7 @@ mean of the unit vectors of the words around its occurrences.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -61,7 +61,7 @@ def _gather(space: Workspace, lemmas: Output, vectors: Output, folder: Place) ->
         )
         table = cluster.share(unit(known.take(np.append(-1, rows))))
 
-        def average(bucket: int, blocks: Iterator[Array]) -> list[int]:
+        def average(bucket: int, blocks: Iterable[Array]) -> list[int]:
             occurrences = list(blocks)
             if not occurrences or not len(phrases := _average(plan(), table(), np.concatenate(occurrences))):
                 return []

@@ -33,8 +33,8 @@ def load_jar(spark: "SparkSession") -> None:
         spark.sql(f"ADD JAR 'ivy://{coordinates}'")
     except (Py4JError, PySparkException) as error:
         raise DegsemError(
-            f"The GraphFrames jar {coordinates} could not be resolved from Maven Central. Check the network, or install "
-            "a version of graphframes-py that has a jar for this Spark, or give the jars with spark-submit --jars."
+            f"The GraphFrames jar {coordinates} could not be resolved from Maven Central. Check the network, or "
+            "install a version of graphframes-py that has a jar for this Spark, or give the jars with --jars."
         ) from error
 
 

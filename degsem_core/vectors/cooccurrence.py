@@ -1,7 +1,7 @@
 """Vectors factorised from window counts that Spark gathers, so that no one machine reads the corpus."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,7 +46,7 @@ def train_svd(cluster: Cluster, text: Sequence[Slice], lemmas: pa.Table, setting
     smoothed = kept[:contexts] ** CONTEXT_SMOOTHING
     shares = cluster.share(smoothed / smoothed.sum())
 
-    def weigh(bucket: int, parts: Iterator[sparse.csr_array]) -> Iterator[RowBlock]:
+    def weigh(bucket: int, parts: Iterable[sparse.csr_array]) -> Iterator[RowBlock]:
         counts = _add(parts)
         if counts is not None:
             yield np.arange(bucket, len(frequency), buckets), positive_pmi(counts, counts.sum(axis=1), shares())
@@ -57,7 +57,7 @@ def train_svd(cluster: Cluster, text: Sequence[Slice], lemmas: pa.Table, setting
     return Space.of(lemmas["lemma"].take(known).to_pylist(), vectors[known])
 
 
-def _add(parts: Iterator[sparse.csr_array]) -> sparse.csr_array | None:
+def _add(parts: Iterable[sparse.csr_array]) -> sparse.csr_array | None:
     total = None
     for part in parts:
         total = part.astype(np.int64) if total is None else total + part

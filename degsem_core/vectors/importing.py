@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def import_vectors(source: str) -> Space:
     tagged = 2 * sum(bool(_TAGGED.fullmatch(word)) for word in words) > len(words)
     # `apple` keeps its own vector, and takes that of `Apple` only if it has none.
     spelt = [_respell(word, tagged) for word in words]
-    usable = np.flatnonzero(vectors.any(axis=1)[rows]).tolist()
+    usable = np.flatnonzero(np.count_nonzero(vectors, axis=1)[rows]).tolist()
     order = sorted(usable, key=lambda index: spelt[index][1])
     if not order:
         raise DegsemError(f"{source} holds no word vectors.")
@@ -112,7 +112,7 @@ def _from_gensim(url: str) -> tuple[list[str], Array]:
         raise DegsemError(f"{url} is not a gensim model or vector file: {error}") from None
 
 
-def _binary_entries(stream: io.BufferedReader, dimensions: int) -> Iterator[tuple[str, Array]]:
+def _binary_entries(stream: "io.BufferedReader[Any]", dimensions: int) -> Iterator[tuple[str, Array]]:
     stream.readline()
     while stream.peek(1).strip():
         word = b"".join(iter(lambda: stream.read(1).strip(b" "), b""))
@@ -137,7 +137,7 @@ def _text_entries(stream: IO[bytes], url: str) -> Iterator[tuple[str, Array]]:
         try:
             vector = np.array(values, np.float32)
         except ValueError:
-            vector = np.empty(0)
+            vector = np.empty(0, np.float32)
         if not dimensions or len(vector) != dimensions or re.search(r" -?\d\.\d+$", word):
             expected = f"{dimensions} numbers" if dimensions else "its numbers"
             raise DegsemError(f"{url}, line {number}, is not a word followed by {expected}, with spaces between.")

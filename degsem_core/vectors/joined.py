@@ -39,7 +39,7 @@ def nearest(vectors: Array, own: Array, pool: Array, pool_vectors: Array) -> tup
     nodes[:, 0], cosines[:, 0] = np.maximum(own, 0), np.where(own >= 0, 1, -1)
     if count := min(NEIGHBOURS - 1, len(pool)):
         scores = vectors @ pool_vectors.T
-        scores[(pool == own[:, None]) | ~vectors.any(axis=1)[:, None]] = -1
+        scores[(pool == own[:, None]) | ~vectors.any(axis=1, keepdims=True)] = -1
         best = np.argpartition(scores, -count, axis=1)[:, -count:]
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(scores, best, 1), axis=1), 1)
         nodes[:, 1 : count + 1], cosines[:, 1 : count + 1] = pool[best], np.take_along_axis(scores, best, 1)

@@ -48,7 +48,7 @@ class Space:
         rows = find(self.keys, as_keys(lemmas))
         for word_class in names.CLASSES:
             missing = np.flatnonzero(rows < 0)
-            rows[missing] = find(self.keys, as_keys([f"{lemmas[index]}/{word_class}" for index in missing]))
+            rows[missing] = find(self.keys, as_keys([f"{lemmas[index]}/{word_class}" for index in missing.tolist()]))
         return rows
 
     def take(self, rows: Array) -> Array:

@@ -18,7 +18,7 @@ ANY_ROLE, ANY_NOUN_ROLE = "any", "any but root"
 
 class Fillers(NamedTuple):
     nodes: Array
-    count: Array
+    counts: Array
     lmi: Array
     z: Array
     pmi: Array

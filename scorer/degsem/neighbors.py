@@ -15,7 +15,7 @@ def s_neighbors(knowledge: Knowledge, cue: Word, target: str | None, top: int, p
     found = found.best(~lexicon.is_placeholder[found.nodes] | placeholders)
     return {
         "lexeme": lexicon.spell(found.nodes[:top]),
-        "count": found.count[:top],
+        "count": found.counts[:top],
         "lmi": found.lmi[:top],
         "z": found.z[:top],
     }

@@ -113,7 +113,7 @@ def _split(path: Path, text: str, delimiter: str) -> Iterable[Row]:
         return (Row(path, number, line.split()) for number, line in enumerate(text.split("\n"), 1))
     # Sentences in a TSV may open with a quotation mark that is no quoting.
     stray_quotes = delimiter == "\t" and re.search(r'(?:^|\t)"(?!(?:[^"]|"")*+"(?:\t|$))', text, re.MULTILINE)
-    quoting = csv.QUOTE_NONE if stray_quotes else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if stray_quotes else csv.QUOTE_MINIMAL
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
     try:
         return [Row(path, reader.line_num, [cell.strip() for cell in cells]) for cells in reader]

@@ -1,10 +1,12 @@
 """The `degsem` command. Each subcommand is a thin wrapper that imports what it needs when it runs."""
 
+from collections.abc import Callable
+
 from degsem.cli import benchmarks, building, exporting, querying
 from degsem.cli.shell import new_app, run
 
 app = new_app(help="Build a distributional event graph from a corpus, and compose meanings with it.")
-for panel, commands in {
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Build": [building.build, building.events, building.info, building.stats, building.demo, building.install_parser],
     "Ask": [
         querying.neighbors,
@@ -23,7 +25,8 @@ for panel, commands in {
         benchmarks.report,
         benchmarks.fetch,
     ],
-}.items():
+}
+for panel, commands in _COMMANDS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 app.add_typer(exporting.app, name="export", rich_help_panel="Ask")

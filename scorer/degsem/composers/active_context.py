@@ -24,13 +24,13 @@ class ThesisSettings(Section):
     """The defaults are §6.3.2."""
 
     reweight: Literal["forward", "backward", "both", "none"] = "forward"
-    list_size: int = Field(50, ge=1, le=10_000)
-    centroid_size: int = Field(20, ge=1)
+    list_size: int = Field(default=50, ge=1, le=10_000)
+    centroid_size: int = Field(default=20, ge=1)
     weight: Weighting = "lmi"
-    own_neighbors: int = Field(0, ge=0, le=1000)
-    query_neighbors: int = Field(0, ge=0, le=1000)
-    decay: float = Field(1.0, ge=0, le=1)
-    max_distance: int | None = Field(None, ge=0)
+    own_neighbors: int = Field(default=0, ge=0, le=1000)
+    query_neighbors: int = Field(default=0, ge=0, le=1000)
+    decay: float = Field(default=1.0, ge=0, le=1)
+    max_distance: int | None = Field(default=None, ge=0)
     strength: dict[str, NonNegativeFloat] = Field(default_factory=dict)  # "nsubj>obj": how far one re-weights the other
     prior: str = ""
     order: Literal["heard", "reversed"] = "heard"
@@ -137,7 +137,7 @@ class RoleContext:
         """Cosines with the context replace the weights: wholly at strength 1, and in part below it."""
         assert block.nodes is not None
         context, share = unit(context), np.float32(min(strength, 1))
-        has_context = context.any(axis=1)[:, None]
+        has_context = context.any(axis=1, keepdims=True)
         cosines = np.empty(block.weights.shape, np.float32)
         for start in range(0, len(context), _LISTS_AT_ONCE):
             rows = slice(start, start + _LISTS_AT_ONCE)

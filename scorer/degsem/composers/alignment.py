@@ -28,7 +28,9 @@ def compare_words(
     longest = lengths.max(axis=0) * lengths.all(axis=0)
     for length in np.unique(longest[longest > 0]):
         pairs, step = np.flatnonzero(longest == length), max(_WORDS_AT_ONCE // length, 1)
-        (a, a_slots), (b, b_slots) = (_padded([side[pair] for pair in pairs], length) for side in (first, second))
+        (a, a_slots), (b, b_slots) = (
+            _padded([side[pair] for pair in pairs.tolist()], length) for side in (first, second)
+        )
         for start in range(0, len(pairs), step):
             part, rows = slice(start, start + step), pairs[start : start + step]
             x, y = space.vectors(a.at(part)), space.vectors(b.at(part))

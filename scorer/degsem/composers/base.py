@@ -66,8 +66,8 @@ def batches(
     sequences: Sequence[Sequence[Word]], owners: Sequence[int] | None = None, size: int = 4096
 ) -> Iterator[Batch]:
     by_roles = defaultdict(list)
-    for index, words in enumerate(sequences):
-        by_roles[tuple([word.role for word in words])].append(index)
+    for index, sequence in enumerate(sequences):
+        by_roles[tuple([word.role for word in sequence])].append(index)
     by_roles.pop((), None)
     owner = np.arange(len(sequences)) if owners is None else np.array(owners, np.intp)
     for roles, members in by_roles.items():

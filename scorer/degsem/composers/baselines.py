@@ -56,7 +56,7 @@ HeadNoun = _lexical(lambda word, role: word.role == (role or names.SUBJECT))
 
 class StructuredSettings(Section):
     combine: Literal["sum", "product"] = "sum"
-    list_size: int = Field(50, ge=1, le=10_000)
+    list_size: int = Field(default=50, ge=1, le=10_000)
 
 
 class ErkPado(VectorComposer[StructuredSettings]):

@@ -38,24 +38,24 @@ class _Candidates(NamedTuple):
 
 class EventsSettings(Section):
     # Thematic fit: the weight of each kind of evidence.
-    saturation: float = Field(0.45, ge=0)
-    verb: float = Field(0.02, ge=0)
-    noun: float = Field(0.05, ge=0)
-    any_role: float = Field(0.03, ge=0)
-    same_role: float = Field(0.03, ge=0)
-    joint: float = Field(0.03, ge=0)
-    lone_verb: float = Field(0.05, ge=0)
-    competition: float = Field(0.6, ge=0)
+    saturation: float = Field(default=0.45, ge=0)
+    verb: float = Field(default=0.02, ge=0)
+    noun: float = Field(default=0.05, ge=0)
+    any_role: float = Field(default=0.03, ge=0)
+    same_role: float = Field(default=0.03, ge=0)
+    joint: float = Field(default=0.03, ge=0)
+    lone_verb: float = Field(default=0.05, ge=0)
+    competition: float = Field(default=0.6, ge=0)
     # Smoothing over p-neighbours.
-    narrow: float = Field(0.1, ge=0)
-    broad: float = Field(0.15, ge=0)
-    floor: float = Field(0.01, gt=0)
+    narrow: float = Field(default=0.1, ge=0)
+    broad: float = Field(default=0.15, ge=0)
+    floor: float = Field(default=0.01, gt=0)
     # Similarity of sentences.
-    alignment: float = Field(0.5, ge=0)
-    role_mismatch: float = Field(0.5, ge=0, le=1)
-    neighborhood: float = Field(2.0, ge=0)
+    alignment: float = Field(default=0.5, ge=0)
+    role_mismatch: float = Field(default=0.5, ge=0, le=1)
+    neighborhood: float = Field(default=2.0, ge=0)
     # Ranking fillers.
-    frequency: float = Field(0.06, ge=0)
+    frequency: float = Field(default=0.06, ge=0)
 
 
 class Events(Composer[EventsSettings]):

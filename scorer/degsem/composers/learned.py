@@ -18,7 +18,7 @@ _CLAUSES_LEARNED_FROM = 3000
 
 
 class LearnedSettings(Section):
-    ridge: float = Field(3.0, gt=0)
+    ridge: float = Field(default=3.0, gt=0)
 
 
 class Phrases:
@@ -40,7 +40,7 @@ class Phrases:
         vectors = vectors.reshape(-1, self._space.vectors.shape[1])
         # Every context is much like the average one, which would leave the regressions nothing to tell apart.
         self.vectors = unit(vectors - vectors.mean(axis=0) if len(vectors) > 1 else vectors)
-        self._rows: dict[tuple[str, str], list[int]] = {}
+        self._rows: dict[tuple[object, object], list[int]] = {}
         for row, key in enumerate(zip(self.columns["verb"], self.columns["kind"], strict=True)):
             self._rows.setdefault(key, []).append(row)
 

@@ -81,7 +81,8 @@ def find_data(data: str | Path) -> Path:
 
 def gather(given: Sequence[str]) -> dict[str, tuple[str, Path]]:
     """The task and the file of each benchmark, by name, from files, folders, names, `all` and TASK=FILE."""
-    public, own = {}, {}
+    public: dict[str, tuple[str, Path]] = {}
+    own = {}
     for item in [name for each in given for name in (catalogue() if each == "all" else [each])]:
         task, equals, file = item.partition("=")
         if equals and not Path(item).exists():

@@ -122,10 +122,11 @@ def result_lines(record: Mapping[str, Any]) -> Iterator[str]:
     def span(interval: Sequence[float | None]) -> str:
         return "95% interval " + " to ".join(map(format_value, interval))
 
-    yield f"{record['task']}, {record.get('composer', 'word vectors')}: {record['metric']} {format_value(record['score'])} ({span(record['interval'])})"
+    composer, score = record.get("composer", "word vectors"), format_value(record["score"])
+    yield f"{record['task']}, {composer}: {record['metric']} {score} ({span(record['interval'])})"
     yield f"coverage: {record['coverage']:.1%} of {record['items']:,} items"
-    if "score_on_means" in record:
-        yield f"on the mean ratings of {record['distinct_items']:,} distinct items: {format_value(record['score_on_means'])}"
+    if distinct := record.get("distinct_items"):
+        yield f"on the mean ratings of {distinct:,} distinct items: {format_value(record['score_on_means'])}"
     if test := record["against_addition"]:
         gain, p = format_value(test["difference"]), format_value(test["p"])
         yield f"addition: {format_value(test['addition'])}; difference {gain} ({span(test['interval'])}), p = {p}"

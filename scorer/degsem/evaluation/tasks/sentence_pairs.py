@@ -58,7 +58,7 @@ def read_rated_pairs(path: Path) -> list[Pair]:
     if (
         sheet.header
         and len(sheet.header) > 3
-        and None in map(lambda names: sheet.column(*names), (FIRST, SECOND, RATING))
+        and None in (sheet.column(*FIRST), sheet.column(*SECOND), sheet.column(*RATING))
     ):
         raise DegsemError(
             f"Name three columns of {path} sentence1, sentence2 and score. It has: {', '.join(sheet.header)}."
