@@ -77,6 +77,8 @@ def test_fillers_fall_into_senses(demo_folder):
 def test_inflected_and_capitalised_words_find_their_lexemes(toy, caplog):
     [sentence] = toy.reader.read(["Students:NSUBJ checked:root Libraries/n:obl:in drives:root NAME:obj"])
     assert str(sentence) == "student/N:nsubj check/V:root library/N:obl:in drive/V:root NAME/N:obj"
+    assert str(toy.reader.read(["office_lamps:obj zzz_lamp:obj"])[0]) == "lamp/N:obj zzz_lamp/N:obj"
+    assert "office_lamps/N. It is read as lamp/N" in caplog.text
     toy.similarity("studnet:nsubj read:obj", "dog:nsubj")
     assert (
         "Unknown word studnet/N: the corpus does not have it, in any inflection. Did you mean student/N" in caplog.text

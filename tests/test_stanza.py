@@ -1,7 +1,9 @@
-"""The real Stanza library, on tiny models that are trained here from EWT."""
+"""The real Stanza library, on tiny models that are trained here from EWT. DEGSEM_STANZA keeps them between runs."""
 
 import gzip
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -47,7 +49,9 @@ def models(tmp_path_factory):
     pytest.importorskip("stanza")
     from stanza.models import lemmatizer, ner_tagger, parser, tagger, tokenizer
 
-    folder = tmp_path_factory.mktemp("stanza")
+    folder = Path(os.environ.get("DEGSEM_STANZA") or tmp_path_factory.mktemp("stanza"))
+    if (folder / "resources.json").exists():
+        return str(folder)
     write_training_data(folder)
     trees = f"--train_file {folder}/train.conllu --eval_file {folder}/dev.conllu --output_file {folder}/out.conllu"
     small = (

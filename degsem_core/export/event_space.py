@@ -40,6 +40,7 @@ def write_event_space(
         (folder / f"centre-{name}.npy").write_array(centre)
     vectors = joined.join_spaces(spaces, centres)
     (folder / "vectors.npy").write_array(vectors)
+    (folder / "common.npy").write_array(joined.common_directions(vectors, frequency))
 
     jobs = []
     for word_class in np.unique(classes):

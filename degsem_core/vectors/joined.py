@@ -19,6 +19,14 @@ def centre_of(vectors: Array) -> Array:
     return known.mean(axis=0) if len(known) >= _FEWEST_TO_CENTRE else np.zeros(vectors.shape[1], np.float32)
 
 
+def common_directions(vectors: Array, frequency: Array) -> Array:
+    """The two axes along which frequent words vary most. They tell classes of word apart, not events."""
+    frequent = vectors[neighbour_pool(vectors.any(axis=1), frequency)]  # type: ignore[arg-type]
+    if len(frequent) < _FEWEST_TO_CENTRE:
+        return np.zeros((2, vectors.shape[1]), np.float32)
+    return np.linalg.eigh(np.cov(frequent.T))[1][:, -2:].T.astype(np.float32)
+
+
 def join_spaces(vectors: Mapping[str, Array], centres: Mapping[str, Array]) -> Array:
     """Unit vectors. A word that one space lacks is placed by the others."""
     parts = [

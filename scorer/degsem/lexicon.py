@@ -1,6 +1,7 @@
 """From a word as typed to its lexeme, its node in the graph and its vector."""
 
 import logging
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
@@ -100,7 +101,19 @@ class Lexicon:
             node = max(guesses, key=self._count, default=UNKNOWN)
         if node >= 0:
             lexeme = self.keys[node].decode()
-        return lexeme, node, self.vector_row(lexeme)
+        row = self.vector_row(lexeme)
+        if node < 0 and row < 0 and word_class == names.NOUN and (compound := self._compound(stem)):
+            log.warning("Unknown word %s. It is read as %s.", lexeme, compound[0])
+            return compound
+        return lexeme, node, row
+
+    def _compound(self, stem: str) -> tuple[str, int, int] | None:
+        """A compound of two known words, such as `locker_room`, stands for its head."""
+        parts = re.split("[_-]", stem)
+        if len(parts) != 2 or any(self.any_class(part).node < 0 for part in parts):
+            return None
+        head = self.word(parts[1], names.NOUN)
+        return (head.lexeme, head.node, head.row) if head.node >= 0 else None
 
     def describe_unknown(self, lexeme: str, near: bool = True) -> str:
         """Why a word was not found, and what was perhaps meant."""

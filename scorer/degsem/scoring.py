@@ -10,7 +10,7 @@ from degsem.lexicon import Word
 from degsem.sentences import Sentence
 from degsem_core.arrays import Array
 
-_PAIRS_AT_ONCE = 2048
+_PAIRS_AT_ONCE = 4096
 
 
 class Scorer:

@@ -49,6 +49,7 @@ def _padded(sentences: Sequence[Sentence], length: int) -> tuple[Words, Array]:
 
 def neighbourhoods(knowledge: Knowledge, space: EventSpace, sentences: Sequence[Sentence]) -> Array:
     """For subject, verb and object, what the event's other words lead one to expect there; side by side."""
+    common = knowledge.store["events/common"]
     expected = np.zeros((len(sentences), len(CORE_ROLES), space.table.shape[1]), np.float32)
     for batch in event_batches(sentences):
         for position, role in enumerate(batch.roles):
@@ -56,7 +57,6 @@ def neighbourhoods(knowledge: Knowledge, space: EventSpace, sentences: Sequence[
             for target, slot in _SLOTS.items():
                 if target != role:
                     nodes, lmi = knowledge.graph.top_lists(cues, role, target, _FILLERS, "lmi")
-                    add_rows(
-                        expected[:, slot], batch.owners, unit(weighted_sums(np.sqrt(lmi), nodes, space.table))[index]
-                    )
+                    centroids = weighted_sums(np.sqrt(lmi), nodes, space.table)
+                    add_rows(expected[:, slot], batch.owners, unit(centroids - centroids @ common.T @ common)[index])
     return expected.reshape(len(sentences), -1)

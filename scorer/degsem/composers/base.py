@@ -63,7 +63,7 @@ class Expectation(NamedTuple):
 
 
 def batches(
-    sequences: Sequence[Sequence[Word]], owners: Sequence[int] | None = None, size: int = 4096
+    sequences: Sequence[Sequence[Word]], owners: Sequence[int] | None = None, size: int = 8192
 ) -> Iterator[Batch]:
     by_roles = defaultdict(list)
     for index, sequence in enumerate(sequences):

@@ -53,7 +53,7 @@ class EventsSettings(Section):
     # Similarity of sentences.
     alignment: float = Field(default=0.5, ge=0)
     role_mismatch: float = Field(default=0.5, ge=0, le=1)
-    neighborhood: float = Field(default=2.0, ge=0)
+    neighborhood: float = Field(default=3.0, ge=0)
     # Ranking fillers.
     frequency: float = Field(default=0.06, ge=0)
 

@@ -33,8 +33,8 @@ _ROLES = pa.schema(
     }
 )
 IMPORT_COMMAND = (
-    "neo4j-admin database import full --nodes=Lexeme=lexemes.csv --nodes=Event=events.csv "
-    "--relationships=PARTICIPATES=roles.csv neo4j"
+    "neo4j-admin database import full neo4j --nodes=Lexeme=lexemes.csv --nodes=Event=events.csv "
+    "--relationships=PARTICIPATES=roles.csv"
 )
 
 
