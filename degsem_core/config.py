@@ -62,6 +62,7 @@ class Graph(Section):
 
 class Vectors(Section):
     source: str | None = None
+    second_space: bool = True
     method: Literal["svd", "sgns"] = "svd"
     dimensions: int = Field(default=300, ge=1, le=2000)
     window: int = Field(default=10, ge=1, le=100)

@@ -48,18 +48,18 @@ class _Stages:
         return vectors.import_vectors(self.space)
 
     @cached_property
-    def trained(self) -> Output:
-        return vectors.train_vectors(self.space, self.lemmas)
+    def trained(self) -> Output | None:
+        wanted = not self.imported or self.space.config.vectors.second_space
+        return vectors.train_vectors(self.space, self.lemmas) if wanted else None
 
     @cached_property
     def vectors(self) -> Output:
-        """The vectors that the thesis's composers use. Importing comes first, so that a bad file fails early."""
-        imported, trained = self.imported, self.trained
-        return imported or trained
+        """The model's own: the imported ones, if there are any."""
+        return next(filter(None, (self.imported, self.trained)))
 
     @cached_property
     def model(self) -> Output:
-        imported, weighted = self.imported, self.graph
+        imported, weighted = self.imported, self.graph  # importing first, so that a bad file fails early
         phrased = phrases.gather_phrases(self.space, self.lemmas, self.vectors)
         parts = [self.inputs, self.parse, self.events, weighted, self.lemmas, imported, self.trained, phrased]
         return export.export_model(self.space, {part.stage: part for part in parts if part})
@@ -86,16 +86,16 @@ def build(
     config = config or Config()
     sources = [*config.sources, *(Source(path=str(corpus)) for corpus in corpora)]
     with Cluster(master) as cluster:
-        space = Workspace(locate(out), _with_full_paths(config), cluster)
+        space = Workspace(locate(out), _as_saved(config), cluster)
         with space.claimed(), inputs.undone_if_refused(space):
-            stages = _Stages(space, inputs.take_inventory(space, sources, add))
+            stages = _Stages(space, inputs.take_inventory(space, sources, config.input, add))
             space.save_config()
             getattr(stages, until)
             return stages.finished()
 
 
-def _with_full_paths(config: Config) -> Config:
-    """The config as it is saved: its sources are in the inventory, and its vectors are found from anywhere."""
+def _as_saved(config: Config) -> Config:
+    """Sources, formats and encodings go to the inventory, so that a corpus added later does not inherit them."""
     source = config.vectors.source
     full = source if source is None or source.startswith("spacy:") else locate(source).url
-    return config.updated({"sources": [], "vectors.source": full})
+    return config.updated({"sources": [], "input.format": None, "input.encoding": "utf-8", "vectors.source": full})

@@ -5,7 +5,7 @@ import sys
 import pytest
 from typer.main import get_command
 
-from corpora import TABLE_5_1, conllu
+from corpora import TABLE_5_1, clause, conllu
 from degsem.cli import app
 from processes import DEGSEM, ROOT, environment, run, succeed
 
@@ -152,3 +152,28 @@ def test_installed_outside_the_checkout(toy_corpus, toy_folder, tmp_path, source
     succeed(pip, "install", f"degsem[build] @ {url}")
     succeed(*building, cwd=tmp_path, env=env)
     assert json.loads(succeed(command, "neighbors", "out", "book/N", "--json", cwd=tmp_path))[0]["lexeme"] == "read/V"
+
+
+def test_an_added_corpus_does_not_inherit_the_last_ones_encoding(cli, spark_context, tmp_path):
+    (tmp_path / "old").write_bytes(conllu(clause("bär", "see", "man")).encode("latin-1"))
+    (tmp_path / "new").write_bytes(conllu(clause("bär", "see", "man")).encode())
+    options = ["--out", tmp_path / "out", "--until", "graph", "--json"]
+    assert not cli(
+        "build", tmp_path / "old", "--encoding", "latin-1", "--set", "vocabulary.min_count=1", *options
+    ).failure
+    assert cli("build", tmp_path / "new", "--add", *options).json["graph"]["lexemes"] == 3
+
+
+def test_the_thesis_preset_trains_nothing_beside_imported_vectors(cli, toy_corpus, toy_folder, tmp_path):
+    options = [
+        "--preset",
+        "thesis",
+        "--set",
+        "vocabulary.min_count=1",
+        "--vectors",
+        toy_folder.with_name("vectors.txt"),
+    ]
+    assert "vectors" not in cli("build", toy_corpus, "--out", tmp_path, *options, "--json").json
+    assert (
+        cli("expect", tmp_path, "advisor:nsubj check:root", "--role", "obj", "--json").json[0]["lexeme"] == "thesis/N"
+    )

@@ -11,6 +11,7 @@ from degsem_core.corpus.passages import Passage
 from test_raw_formats import BNC, dump, page
 
 TEXT = "Barack Obama visited the old factory in Chicago. The books were written by students. Mice aren't running."
+IN_CONTEXT = "There is a cat, and it is black. Let's go. The dog's bowl ain't here, and I'm gonna fill it."
 
 
 def rows(passage):
@@ -23,9 +24,9 @@ def test_the_adapter_gives_what_spacy_gives(demo_folder):
 
     expected = [
         [[t.text, t.lemma_, t.pos_, t.tag_, str(0 if t.head == t else t.head.i - s.start + 1), t.dep_] for t in s]
-        for s in spacy.load(parsers.resolve(Parser()).model)(TEXT).sents
+        for s in spacy.load(parsers.resolve(Parser()).model)(f"{TEXT} {IN_CONTEXT}").sents
     ]
-    found = rows(Passage(TEXT))
+    found = rows(Passage(f"{TEXT} {IN_CONTEXT}"))
     assert [[[*row[1:5], *row[6:8]] for row in sentence] for sentence in found] == expected
     assert {row[1]: row[9] for row in found[0] if row[9] != "_"} == {
         "Barack": "NER=PERSON",

@@ -13,21 +13,20 @@ from spacy.tokens import Doc
 from degsem_core.arrays import Array, run_lengths
 from degsem_core.columns import glue
 from degsem_core.corpus.passages import Passage
+from degsem_core.parsers.spacy_rules import COMPONENTS, Rules
 
 # Small batches keep the network's activations in the processor's cache.
 _BATCH_CHARACTERS = 12_000
-_COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "HEAD", "DEP", "SENT_START", "MORPH", "SPACY"]
-_ORTH, _LEMMA, _POS, _TAG, _HEAD, _DEP, _SENT_START, _MORPH, _SPACY = range(len(_COLUMNS))
+_COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "HEAD", "DEP", "SENT_START", "SPACY"]
+_ORTH, _LEMMA, _POS, _TAG, _HEAD, _DEP, _SENT_START, _SPACY = range(len(_COLUMNS))
 _NAME_CONTEXT = 3  # tokens on each side of a proper noun that the entity recogniser is shown
 
 
 class SpacyParser:
     def __init__(self, model: str, entities: bool) -> None:
         self._nlp = spacy.load(model, exclude=[] if entities else ["ner"])
-        names = self._nlp.pipe_names
-        self._ner = self._nlp.get_pipe("ner") if "ner" in names else None
-        self._lemmatizer = self._nlp.get_pipe("lemmatizer") if "lemmatizer" in names else None
-        self._lemmas: dict[tuple[int, int, int], int] = {}
+        self._ner = self._nlp.get_pipe("ner") if "ner" in self._nlp.pipe_names else None
+        self._rules = Rules(self._nlp)
 
     def parse(self, passages: Sequence[Passage]) -> list[bytes]:
         batch = np.cumsum([len(passage.text) for passage in passages]) // _BATCH_CHARACTERS
@@ -35,11 +34,10 @@ class SpacyParser:
         return [conllu for start, stop in pairwise(edges) for conllu in self._parse_batch(passages[start:stop])]
 
     def _parse_batch(self, passages: Sequence[Passage]) -> list[bytes]:
-        docs = list(self._nlp.pipe(map(self._tokenise, passages), disable=["ner", "lemmatizer"]))
+        docs = list(self._nlp.pipe(map(self._tokenise, passages), disable=["ner", *COMPONENTS]))
         table = np.concatenate([doc.to_array(_COLUMNS) for doc in docs])
         doc_starts = np.cumsum([0, *map(len, docs)])
-        if self._lemmatizer:
-            table[:, _LEMMA] = self._lemmatise(table, docs, doc_starts)
+        table[:, [_LEMMA, _POS, _TAG]] = self._rules.apply(docs)
         lines = self._lines(table, self._entities(table))
         texts = pc.binary_join(pa.ListArray.from_arrays(doc_starts.astype(np.int32), lines), "")
         return texts.cast(pa.binary()).to_pylist()
@@ -51,23 +49,6 @@ class SpacyParser:
             starts[:1] = 1
             doc.from_array(["SENT_START"], starts.astype(np.uint64))
         return doc
-
-    def _lemmatise(self, table: Array, docs: list[Doc], doc_starts: Array) -> Array:
-        """The rule-based lemmatiser is Python code, so it is asked once for each form, class and inflection."""
-        assert self._lemmatizer is not None
-        pending = np.flatnonzero(table[:, _LEMMA] == 0)
-        kinds = table[pending][:, [_ORTH, _POS, _MORPH]]
-        _, first, kind = np.unique(kinds.sum(axis=1), return_index=True, return_inverse=True)
-        found = []
-        for row, key in zip(pending[first].tolist(), map(tuple, kinds[first].tolist()), strict=True):
-            if key not in self._lemmas:
-                index = int(np.searchsorted(doc_starts, row, side="right")) - 1
-                lemma = self._lemmatizer.lemmatize(docs[index][row - int(doc_starts[index])])[0]
-                self._lemmas[key] = self._nlp.vocab.strings.add(lemma)
-            found.append(self._lemmas[key])
-        lemmas = table[:, _LEMMA].copy()
-        lemmas[pending] = np.array(found, np.uint64)[kind]
-        return lemmas
 
     def _entities(self, table: Array) -> Array:
         """Only proper nouns take an entity label, so the recogniser sees just the words around them."""

@@ -37,8 +37,8 @@ def _export(space: Workspace, stages: Mapping[str, Output], folder: Place) -> Fa
     cluster, graph, arrays = space.cluster, stages["graph"], folder / "arrays"
     vocabulary = Vocabulary.of(graph)
     lexemes, counts = vocabulary.lexemes.to_pylist(), (graph / "lexemes.parquet").read_table()
-    spaces = {"words": Space.read(stages.get("imported", stages["vectors"]).folder)}
-    if "imported" in stages:
+    spaces = {"words": Space.read((stages.get("imported") or stages["vectors"]).folder)}
+    if "imported" in stages and "vectors" in stages:
         spaces["corpus"] = Space.read(stages["vectors"].folder)
     offered = ~np.isin(lexemes, names.PLACEHOLDER_LEXEMES)
     rows = spaces["words"].rows(lexemes)

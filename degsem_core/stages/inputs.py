@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 
 import pyarrow as pa
 
-from degsem_core.config import Source
+from degsem_core.config import Input, Source
 from degsem_core.corpus.discover import list_files
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.sniff import identify
@@ -40,7 +40,7 @@ def undone_if_refused(space: Workspace) -> Iterator[None]:
         raise
 
 
-def take_inventory(space: Workspace, sources: Sequence[Source], add: bool) -> Output:
+def take_inventory(space: Workspace, sources: Sequence[Source], defaults: Input, add: bool) -> Output:
     """With no sources, the inventory stays as it is. With `add`, the earlier files stay in it."""
     earlier = read_output(space.root / "inputs")
     if not sources:
@@ -49,7 +49,7 @@ def take_inventory(space: Workspace, sources: Sequence[Source], add: bool) -> Ou
         return earlier
     listed, strays = {}, []
     for source in sources:
-        found, stray = list_files(source, space.config.input)
+        found, stray = list_files(source, defaults)
         listed.update({file.url: file for file in found})
         strays += stray
 

@@ -34,7 +34,9 @@ def import_vectors(space: Workspace) -> Output | None:
 
 
 def train_vectors(space: Workspace, lemmas: Output) -> Output:
-    settings = space.config.model_dump(include={"vectors", "vocabulary"}, exclude={"vectors": {"source"}})
+    settings = space.config.model_dump(
+        include={"vectors", "vocabulary"}, exclude={"vectors": {"source", "second_space"}}
+    )
     return space.stage("vectors", settings, [lemmas.fingerprint], partial(_train, space, lemmas))
 
 

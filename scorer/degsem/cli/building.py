@@ -48,19 +48,18 @@ def builder(last_stage: str) -> Callable[..., None]:
         from degsem_core.storage import locate
         from degsem_core.workspace import saved_config
 
-        given = _given(format, encoding, parser) | {"vectors.source": vectors, "input.limit": limit}
-        base = saved_config(locate(out)) if add or not corpora else None
-        chosen = load_config(
-            preset, config, {k: v for k, v in given.items() if v is not None} | changes(settings), base
-        )
+        given = _given(format, encoding, parser, limit, vectors) | changes(settings)
+        chosen = load_config(preset, config, given)
+        if add or not (corpora or chosen.sources):
+            chosen = load_config(preset, config, given, base=saved_config(locate(out)))
         _summarise(pipeline.build(corpora or [], out, chosen, until, master, add), as_json)
 
     return build
 
 
-def _given(format: str | None, encoding: str | None, parser: str | None) -> dict[str, Any]:
-    options = {"input.format": format, "input.encoding": encoding, "parser.name": parser}
-    return {key: value for key, value in options.items() if value is not None}
+def _given(*options: object) -> dict[str, Any]:
+    keys = ("input.format", "input.encoding", "parser.name", "input.limit", "vectors.source")
+    return {key: value for key, value in zip(keys, options, strict=False) if value is not None}
 
 
 def _summarise(outputs: dict[str, Any], as_json: bool) -> None:
@@ -108,7 +107,7 @@ def events(
     from degsem_core.events.listing import Listing
     from degsem_core.summary import tally_lines
 
-    given = _given(format, encoding, parser) | ({"input.limit": limit} if limit is not None else {})
+    given = _given(format, encoding, parser, limit)
     listing, count = Listing(file, load_config(preset, config, given | changes(settings))), 0
     for count, event in enumerate(listing, 1):
         if as_json:

@@ -1,6 +1,6 @@
 """The default composer: lexical meaning in the joined space, plus smoothed association in the graph.
 
-docs/model.md explains it. Every default weight was chosen on the tune sets, by benchmarks/tune.py.
+docs/model.md explains it. The weights were chosen on the tune sets; benchmarks/tune.py checks that none gains by moving.
 """
 
 from collections.abc import Iterator, Sequence
@@ -151,9 +151,8 @@ class Events(Composer[EventsSettings]):
         if not len(among):
             return among, np.empty(0)
         candidates = self._prepare(Words(among, self.knowledge.lexicon.vector_rows[among]), context.class_of(role))
-        return among, self._support(context, role, candidates).sum(axis=0) + self.settings.frequency * np.log(
-            seen[among]
-        )
+        support = self._support(context, role, candidates).sum(axis=0)
+        return among, support + self.settings.frequency * np.log(seen[among])
 
 
 def _cues(context: Sentence, role: str) -> list[Word]:
