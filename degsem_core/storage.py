@@ -8,10 +8,11 @@ from __future__ import annotations
 import hashlib
 import io
 import json
+import mmap
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -157,7 +158,9 @@ class Place:
     def read_array(self) -> np.ndarray:
         """Mapped where the file is local, so that only what is used is read."""
         if self.is_local:
-            return np.asarray(np.load(self.url, mmap_mode="r"))
+            array = np.asarray(np.load(self.url, mmap_mode="r"))
+            advise(array, "MADV_NOHUGEPAGE")  # or reading one row would make two megabytes resident
+            return array
         with self.open() as file:
             return np.load(io.BytesIO(file.read()))
 
@@ -165,6 +168,12 @@ class Place:
         with self.create() as file:
             write_array_header(file, array.dtype, array.shape)
             file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+
+
+def advise(array: Any, advice: str) -> None:
+    """Tell the system how a mapped array is used. Systems and arrays that take no advice are left as they are."""
+    with suppress(AttributeError, OSError):
+        array.base.base.madvise(getattr(mmap, advice))
 
 
 def write_array_header(file: IO[bytes], dtype: np.dtype, shape: tuple[int, ...]) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from degsem_core.arrays import Array
 from degsem_core.errors import DegsemError
 from degsem_core.manifest import find_output
+from degsem_core.storage import advise
 
 
 class Store:
@@ -20,6 +21,11 @@ class Store:
         if file not in self._arrays:
             self._arrays[file] = self._read(file)
         return self._arrays[file]
+
+    def release(self) -> None:
+        """Let go of the mapped pages. The system maps many rows for each one read, so scattered reads add up."""
+        for array in self._arrays.values():
+            advise(array, "MADV_DONTNEED")
 
     def _read(self, file: str) -> Array:
         try:

@@ -62,7 +62,7 @@ class Associations:
 
     def _find_shares(self, cue_role: str, role: str) -> Array:
         """By node: its share of all the fillers of a role, beside cues in another."""
-        mass = self._mass[np.ix_(_kinds(role), _kinds(cue_role))].sum(axis=(0, 1))
+        mass = self._mass[_kinds(role), _kinds(cue_role)].sum(axis=(0, 1))
         return mass / max(mass.sum(), 1)
 
     def strength(
@@ -78,7 +78,8 @@ class Associations:
         return np.log((candidates.gather(observed) + floor) / (total * candidates.shares[roles] + floor))
 
 
-def _kinds(role: str) -> list[int]:
+def _kinds(role: str) -> slice:
     if role == ANY_NOUN_ROLE:
-        return [kind for kind, name in enumerate(names.ROLES) if name != names.ROOT]
-    return [names.ROLES.index(names.base_role(role))]
+        return slice(1, None)  # `root` is the first kind
+    kind = names.ROLES.index(names.base_role(role))
+    return slice(kind, kind + 1)

@@ -1,6 +1,6 @@
 """The default composer: lexical meaning in the joined space, plus smoothed association in the graph.
 
-docs/model.md explains it. The weights were chosen on the tune sets; benchmarks/tune.py checks that none gains by moving.
+docs/model.md explains it. The weights were chosen on the tune sets, with benchmarks/tune.py.
 """
 
 from collections.abc import Iterator, Sequence
@@ -107,7 +107,14 @@ class Events(Composer[EventsSettings]):
         nodes = lexicon.offered(word_class)
         nodes = nodes[np.argsort(-lexicon.frequency[nodes], kind="stable")][: 4 * _RIVALS]
         nodes = nodes[:: max(len(nodes) // _RIVALS, 1)]
-        return self._prepare(Words(nodes, lexicon.vector_rows[nodes]), word_class)
+        return self._prepare_many(nodes, word_class)
+
+    def _prepare_many(self, nodes: Array, word_class: str) -> _Candidates:
+        """Their rows lie all over the tables, so the pages that they touch are not kept."""
+        self.knowledge.store.release()
+        candidates = self._prepare(Words(nodes, self.knowledge.lexicon.vector_rows[nodes]), word_class)
+        self.knowledge.store.release()
+        return candidates
 
     def _support(self, context: Sentence, role: str, candidates: _Candidates) -> Array:
         """Lexical support and the graph's, one row each."""
@@ -150,7 +157,7 @@ class Events(Composer[EventsSettings]):
         among = np.sort(among[np.argsort(-seen[among], kind="stable")[:_SHORTLIST]])
         if not len(among):
             return among, np.empty(0)
-        candidates = self._prepare(Words(among, self.knowledge.lexicon.vector_rows[among]), context.class_of(role))
+        candidates = self._prepare_many(among, context.class_of(role))
         support = self._support(context, role, candidates).sum(axis=0)
         return among, support + self.settings.frequency * np.log(seen[among])
 
