@@ -1,11 +1,11 @@
 """One build at a time in a folder."""
 
-import threading
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from degsem_core.background import repeating
 from degsem_core.errors import DegsemError
 from degsem_core.storage import Place
 
@@ -38,15 +38,14 @@ def _file_lock(place: Place) -> Iterator[None]:
 def _lease(place: Place) -> Iterator[None]:
     """Object stores have no locks, so the holder keeps renewing a file that others leave alone while it is fresh."""
     system, path = place.resolve()
-    holder, released = uuid.uuid4().hex, threading.Event()
+    holder = uuid.uuid4().hex
 
     def write(mode: str) -> None:
         system.pipe_file(path, f"{holder} {time.time()}".encode(), mode=mode)
 
-    def keep_renewing() -> None:
-        while not released.wait(LEASE_SECONDS / 4):
-            with suppress(OSError):
-                write("overwrite")
+    def renew() -> None:
+        with suppress(OSError):
+            write("overwrite")
 
     if place.exists() and time.time() - float(system.cat_file(path).split()[1]) > LEASE_SECONDS:
         place.remove()
@@ -59,11 +58,8 @@ def _lease(place: Place) -> Iterator[None]:
         raise DegsemError(
             f"Another build is running in {place.parent}. If it was killed, try again in {LEASE_SECONDS:.0f} seconds."
         ) from None
-    renewer = threading.Thread(target=keep_renewing, daemon=True)
-    renewer.start()
     try:
-        yield
+        with repeating(LEASE_SECONDS / 4, renew):
+            yield
     finally:
-        released.set()
-        renewer.join()
         place.remove()

@@ -1,11 +1,12 @@
 """Progress on standard error: one line that updates on a terminal, and a line now and then in a log."""
 
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+
+from degsem_core.background import repeating
 
 _LOG_SECONDS = 15
 
@@ -17,7 +18,7 @@ def say(message: str) -> None:
 @contextmanager
 def showing(label: str, measure: Callable[[], tuple[float, int]]) -> Iterator[None]:
     """`measure` gives the share that is done and the tokens read so far."""
-    started, finished, terminal = time.monotonic(), threading.Event(), sys.stderr.isatty()
+    started, terminal = time.monotonic(), sys.stderr.isatty()
 
     def show(last: bool) -> None:
         (share, tokens), seconds = measure(), time.monotonic() - started
@@ -29,17 +30,10 @@ def showing(label: str, measure: Callable[[], tuple[float, int]]) -> Iterator[No
         line = f"{label}: {', '.join(parts)}"
         print(f"\r\x1b[K{line}" if terminal else line, end="" if terminal and not last else "\n", file=sys.stderr)
 
-    def keep_showing() -> None:
-        while not finished.wait(0.5 if terminal else _LOG_SECONDS):
-            show(last=False)
-
-    thread = threading.Thread(target=keep_showing, daemon=True)
-    thread.start()
     try:
-        yield
+        with repeating(0.5 if terminal else _LOG_SECONDS, lambda: show(last=False)):
+            yield
     finally:
-        finished.set()
-        thread.join()
         if terminal:
             print("\r\x1b[K", end="", file=sys.stderr)
     show(last=True)

@@ -177,3 +177,8 @@ def test_the_thesis_preset_trains_nothing_beside_imported_vectors(cli, toy_corpu
     assert (
         cli("expect", tmp_path, "advisor:nsubj check:root", "--role", "obj", "--json").json[0]["lexeme"] == "thesis/N"
     )
+
+
+def test_a_title_above_pairs_that_have_no_header_is_not_taken_for_one(cli, toy_folder, tmp_path):
+    (tmp_path / "pairs").write_text(f"My items\t\n{SENTENCE}\tbook:obj\n")
+    assert "line 1: this is a title or half a pair" in cli("fit", toy_folder, "--pairs", tmp_path / "pairs").failure

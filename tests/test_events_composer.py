@@ -133,6 +133,7 @@ def test_stimuli_come_back_with_scores(toy):
             "verb": "check",
             "patient": ["thesis", "engine", None],
             "score": 1,
+            "time": "412",
         }
     )
     found = toy.score(stimuli)

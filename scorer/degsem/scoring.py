@@ -62,9 +62,11 @@ class Scorer:
         return Scores(*scores)
 
     def expect(self, context: Sentence, role: str, top: int, placeholders: bool = False) -> tuple[Array, Array]:
-        """The best fillers' nodes and scores, ties by lexeme."""
+        """The best fillers' nodes and scores, ties by lexeme. A word that was heard already is not offered again."""
         [context] = self.known([context])
-        nodes, scores = self.composer.rank(context, role, self._lexicon.offered(context.class_of(role), placeholders))
+        among = self._lexicon.offered(context.class_of(role), placeholders)
+        heard = [word.node for word in context.words if not self._lexicon.is_placeholder[word.node]]
+        nodes, scores = self.composer.rank(context, role, among[~np.isin(among, heard)])
         order = np.lexsort((nodes, -scores))
         order = order[~np.isnan(scores[order])][:top]
         return nodes[order], scores[order]

@@ -8,7 +8,7 @@ from degsem.frames import Columns
 from degsem.roles import as_role, default_class, is_noun_headed
 from degsem.scoring import Scorer
 from degsem.sentences import FitItems, Sentence, is_structured
-from degsem.sheets import Row, header_key, read_sheet
+from degsem.sheets import Row, header_key, is_number, read_sheet
 from degsem_core.errors import DegsemError, unknown
 
 if TYPE_CHECKING:
@@ -41,6 +41,8 @@ def read_pairs(path: str | Path) -> tuple[list[str], list[str]]:
         )
 
     sheet = read_sheet(path, is_header, spaces=False)
+    if not sheet.header and sum(map(bool, sheet.rows[0].cells)) == 1 and len(sheet.rows[0].cells) > 1:
+        raise sheet.rows[0].fault("this is a title or half a pair. Remove it, or put a header (a, b) below it.")
     first, second = sheet.columns(FIRST + CONTEXT, SECOND + CANDIDATE)
     for row in sheet.rows:
         if len(row.cells) <= max(first, second) or (
@@ -79,7 +81,9 @@ def fit_items(model: "Model", table: Mapping[str, Sequence[str]], target: str | 
 
 def _role_columns(model: "Model", table: Mapping[str, Sequence[str]], target: str | None) -> FitItems:
     """The last column that is named after a role holds the candidate, unless `target` names another."""
-    roles = {name: role for name in table if (role := column_role(name))}
+    # A column called `time` may hold reading times.
+    worded = [name for name, cells in table.items() if 2 * sum(map(is_number, cells)) <= len(cells)]
+    roles = {name: role for name in table if (role := column_role(name)) and (role != "obl" or name in worded)}
     if len(roles) < 2:
         raise DegsemError(
             "A table of stimuli has the columns context and candidate, or sentence1 and sentence2, or a column "

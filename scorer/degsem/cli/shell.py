@@ -1,6 +1,7 @@
 """What every command shares: its options, its output, and how it fails."""
 
 import errno
+import io
 import json
 import logging
 import os
@@ -33,6 +34,8 @@ def new_app(**options: Any) -> typer.Typer:
 
 def run(app: typer.Typer) -> None:
     logging.getLogger("degsem").addHandler(logging.StreamHandler())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except DegsemError as error:

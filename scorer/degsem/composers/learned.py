@@ -55,6 +55,9 @@ class Phrases:
         return unit(self._space.take(self._space.rows([f"{lemma}/N" for lemma in self.columns[column][rows]])))
 
 
+_phrases_of = lru_cache(maxsize=1)(Phrases)  # the six composers share one reading
+
+
 class Learned(ClauseComposer[LearnedSettings]):
     """Where the corpus has nothing to learn a function from, it passes its arguments on unchanged."""
 
@@ -67,7 +70,7 @@ class Learned(ClauseComposer[LearnedSettings]):
 
     @cached_property
     def _phrases(self) -> Phrases:
-        return Phrases(self.knowledge)
+        return _phrases_of(self.knowledge)
 
     def _ridge(self, gram: Array, rows: Array) -> Array:
         """Dual coefficients. An example weighs as the logarithm of its count."""

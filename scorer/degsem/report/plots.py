@@ -59,7 +59,7 @@ def by_head_noun(table: Table) -> Iterator[Plot]:
         ):
             lines = axes.plot([row["model"].split()[1] for row in chosen], values, marker="o")
             axes.set_ylabel(label)
-            axes.tick_params(axis="x", labelsize=8)
+            axes.tick_params(axis="x", labelsize=8, labelrotation=20)
         axes.invert_yaxis()
         figure.legend(lines, heads, loc="outside right center", frameon=False)
         yield _plot(f"Figure 7.{number}: {part} by head noun", figure)
@@ -101,6 +101,6 @@ def _boxes(title: str, samples: dict[tuple[str, str], np.ndarray]) -> Plot:
     boxes = axes.boxplot(list(samples.values()), patch_artist=True, medianprops={"color": "black"})["boxes"]
     for box, (_, group) in zip(boxes, samples, strict=True):
         box.set(facecolor=_COLOURS[group], alpha=0.55)
-    axes.set_xticklabels(["\n".join(key) for key in samples], fontsize=8)
+    axes.set_xticklabels(["\n".join(key) for key in samples], fontsize=7)
     axes.set_ylabel("mean rating")
     return _plot(title, figure)
