@@ -7,7 +7,6 @@ import sys
 import time
 
 from common import print_table
-
 from degsem_core.config import Config, Source
 from degsem_core.corpus.blocks import read_shard
 from degsem_core.corpus.discover import list_files

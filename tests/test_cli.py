@@ -139,7 +139,7 @@ def test_a_missing_java_gets_one_line(toy_corpus, tmp_path):
 def test_installed_outside_the_checkout(toy_corpus, toy_folder, tmp_path, source):
     succeed(sys.executable, "-m", "venv", tmp_path / "venv")
     pip, command = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/degsem"
-    url = f"git+{ROOT.as_uri()}"
+    url = f"git+file://localhost{ROOT}"
     if source == "wheel":
         succeed(pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
         url = next(tmp_path.glob("*.whl")).as_uri()
