@@ -29,6 +29,7 @@ def assert_same(found, expected):
         pd.testing.assert_frame_equal(ours, theirs, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_killing_the_driver_in_each_stage(build, toy_folder, tmp_path):
     (corpus := tmp_path / "corpus").mkdir()
     (corpus / "parsed").write_text(conllu(*TOY_SENTENCES, clause("cat", "read", "sign")))

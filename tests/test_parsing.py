@@ -88,7 +88,9 @@ SAMPLES = [
 
 
 @needs_shared
-@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize(
+    "sample", [pytest.param(name, marks=[pytest.mark.slow] * ("wiki" in name)) for name in SAMPLES]
+)
 def test_every_english_sample_reaches_a_graph(build, demo_folder, tmp_path, sample):
     verbless = "no-parse" in sample  # four headings of a legal notice, whose only events have noun heads
     outputs = build(
