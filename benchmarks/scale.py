@@ -15,14 +15,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from common import DEGSEM, print_table, run_measured
-from degsem_core.cluster import Cluster
-from degsem_core.columns import Coded, glue
+from degsem_core.base.columns import Coded, glue
+from degsem_core.base.manifest import find_output
+from degsem_core.base.storage import locate
 from degsem_core.config import Config
 from degsem_core.corpus.grid import Grid
-from degsem_core.manifest import find_output
-from degsem_core.stages.export import export_model
-from degsem_core.storage import locate
-from degsem_core.workspace import Workspace
+from degsem_core.engine.cluster import Cluster
+from degsem_core.engine.workspace import Workspace
+from degsem_core.stages.model.stage import export_model
 
 COMMON_NOUNS = 2000
 

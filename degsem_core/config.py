@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from degsem_core import limits
-from degsem_core.errors import DegsemError, unknown
-from degsem_core.settings import Section
+from degsem_core.base import limits
+from degsem_core.base.errors import DegsemError, unknown
+from degsem_core.base.settings import Section
 
 
 class Source(Section):

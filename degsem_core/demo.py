@@ -2,9 +2,9 @@
 
 from importlib.resources import files
 
+from degsem_core.base.errors import require
+from degsem_core.base.manifest import Output
 from degsem_core.config import Config
-from degsem_core.errors import require
-from degsem_core.manifest import Output
 from degsem_core.parsers.spacy_models import install
 
 _EXCERPT = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"

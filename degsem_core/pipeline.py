@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from degsem_core.cluster import Cluster
+from degsem_core.base.errors import require, unknown
+from degsem_core.base.manifest import Output
+from degsem_core.base.storage import locate
 from degsem_core.config import Config, Source
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.parsed import LAYOUTS
-from degsem_core.errors import require, unknown
-from degsem_core.manifest import Output
-from degsem_core.stages import events, export, graph, inputs, lemmas, parse, phrases, vectors
-from degsem_core.storage import locate
-from degsem_core.workspace import Workspace
+from degsem_core.engine.cluster import Cluster
+from degsem_core.engine.workspace import Workspace
+from degsem_core.stages import events, inputs, lemmas, parse, phrases
+from degsem_core.stages.graph.stage import build_graph
+from degsem_core.stages.model.stage import export_model
+from degsem_core.stages.vectors.stage import import_vectors, train_vectors
 
 GOALS = ("parse", "events", "graph", "vectors", "model")
 
@@ -37,7 +40,7 @@ class _Stages:
 
     @cached_property
     def graph(self) -> Output:
-        return graph.build_graph(self.space, self.events)
+        return build_graph(self.space, self.events)
 
     @cached_property
     def lemmas(self) -> Output:
@@ -45,12 +48,12 @@ class _Stages:
 
     @cached_property
     def imported(self) -> Output | None:
-        return vectors.import_vectors(self.space)
+        return import_vectors(self.space)
 
     @cached_property
     def trained(self) -> Output | None:
         wanted = not self.imported or self.space.config.vectors.second_space
-        return vectors.train_vectors(self.space, self.lemmas) if wanted else None
+        return train_vectors(self.space, self.lemmas) if wanted else None
 
     @cached_property
     def vectors(self) -> Output:
@@ -62,7 +65,7 @@ class _Stages:
         imported, weighted = self.imported, self.graph  # importing first, so that a bad file fails early
         phrased = phrases.gather_phrases(self.space, self.lemmas, self.vectors)
         parts = [self.inputs, self.parse, self.events, weighted, self.lemmas, imported, self.trained, phrased]
-        return export.export_model(self.space, {part.stage: part for part in parts if part})
+        return export_model(self.space, {part.stage: part for part in parts if part})
 
     def finished(self) -> dict[str, Output]:
         return {value.stage: value for value in vars(self).values() if isinstance(value, Output)}

@@ -12,9 +12,9 @@ import degsem
 import oracle
 from corpora import TOY_SENTENCES, conllu
 from degsem.cli import main
-from degsem_core.cluster import Cluster
 from degsem_core.config import Config
 from degsem_core.demo import build_demo
+from degsem_core.engine.cluster import Cluster
 from degsem_core.pipeline import build as run_build
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -9,9 +9,9 @@ import pytest
 import degsem
 from corpora import TOY_SENTENCES, clause, conllu
 from degsem import DegsemError
+from degsem_core.base.storage import locate
 from degsem_core.config import load_config
-from degsem_core.lock import locked
-from degsem_core.storage import locate
+from degsem_core.engine.lock import locked
 
 
 def pairs(outputs):

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from degsem.evaluation.tasks import TASKS
 from degsem.stimuli import read_pairs
+from degsem_core.base.errors import DegsemError
 from degsem_core.config import Events, Sentences
 from degsem_core.corpus.parsed import read_tokens
 from degsem_core.corpus.raw import READERS
-from degsem_core.errors import DegsemError
 from degsem_core.events.extract import extract
-from degsem_core.vectors.importing import import_vectors
+from degsem_core.stages.vectors.importing import import_vectors
 from test_parsed_formats import SAME_SENTENCES, listing
 from test_raw_formats import SAMPLES, recognise, texts
 

@@ -11,9 +11,9 @@ from pyspark.sql import functions as F
 import degsem
 import oracle
 from corpora import TABLE_5_1, TOY_SENTENCES, clause, conllu, participants
-from degsem_core.arrays import sort_order
-from degsem_core.graph.edges import table_name
-from degsem_core.stages import graph as graph_stage
+from degsem_core.base.arrays import sort_order
+from degsem_core.model.edges import table_name
+from degsem_core.stages.graph import stage as graph_stage
 
 
 def edges(graph, size):

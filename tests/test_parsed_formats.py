@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpora import SHARED, TOY_SENTENCES, clause, conllu, needs_shared, rows
+from degsem_core.base.errors import DegsemError
 from degsem_core.config import Config, Input, Source
 from degsem_core.corpus import blocks
 from degsem_core.corpus.discover import list_files
 from degsem_core.corpus.pieces import Piece
 from degsem_core.corpus.sniff import identify
-from degsem_core.errors import DegsemError
 from degsem_core.events.listing import Listing
 
 

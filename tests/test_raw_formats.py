@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpora import SHARED, needs_shared
-from degsem_core import limits
+from degsem_core.base import limits
+from degsem_core.base.errors import DegsemError
 from degsem_core.config import Input, Source
 from degsem_core.corpus.discover import list_files
 from degsem_core.corpus.passages import Passage, fit_for_parser
 from degsem_core.corpus.pieces import Piece
 from degsem_core.corpus.raw import prose, read_passages
 from degsem_core.corpus.sniff import identify
-from degsem_core.errors import DegsemError
 
 
 def recognise(path, encoding="utf-8"):

@@ -9,9 +9,9 @@ from scipy import sparse
 import degsem
 from corpora import clause, conllu
 from degsem import DegsemError
-from degsem_core.cluster import Cluster
-from degsem_core.vectors.factorise import factorise
-from degsem_core.vectors.importing import import_vectors
+from degsem_core.engine.cluster import Cluster
+from degsem_core.engine.factorise import factorise
+from degsem_core.stages.vectors.importing import import_vectors
 from oracle import VECTORS, cos
 
 WORDS, VALUES = ["book", "read", "café"], np.array([[1, 2, 3], [0.5, -1e-3, 0], [4, 5, 6]], np.float32)

@@ -10,7 +10,7 @@ from typing import IO
 
 import pyarrow as pa
 
-from degsem_core import limits
+from degsem_core.base import limits
 from degsem_core.corpus.files import CorpusFile, open_utf8, too_long
 from degsem_core.corpus.parsed import LAYOUTS, read_tokens
 from degsem_core.corpus.pieces import Piece, Shard

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from degsem_core import limits
+from degsem_core.base import limits
 from degsem_core.corpus.files import open_utf8, too_long
 from degsem_core.corpus.passages import Passage
 from degsem_core.corpus.pieces import Piece

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from degsem_core.columns import Coded
+from degsem_core.base.columns import Coded
 from degsem_core.corpus.tags import Rel, Tag
 from degsem_core.corpus.tokens import Tokens, one_of
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import fsspec
 
+from degsem_core.base.errors import DegsemError, unknown
+from degsem_core.base.storage import Place, fingerprint, locate
 from degsem_core.config import Input, Source
 from degsem_core.corpus.files import CorpusFile, member_url, open_archive, reading
 from degsem_core.corpus.sniff import FORMATS
-from degsem_core.errors import DegsemError, unknown
-from degsem_core.storage import Place, fingerprint, locate
 
 BUILD_MARKER = "degsem-build.json"
 _STRAY_NAME = re.compile(

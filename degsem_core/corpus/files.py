@@ -14,9 +14,9 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from degsem_core import limits
-from degsem_core.errors import DegsemError
-from degsem_core.storage import Place
+from degsem_core.base import limits
+from degsem_core.base.errors import DegsemError
+from degsem_core.base.storage import Place
 
 ZIP = "zip://"
 _CODECS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from degsem_core.arrays import Array
-from degsem_core.columns import Coded
+from degsem_core.base.arrays import Array
+from degsem_core.base.columns import Coded
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _TRAILING_SPACE = re.compile(rb"(?<![ \t])[ \t]++$", re.MULTILINE)

@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 import pyarrow.compute as pc
 
-from degsem_core import limits
-from degsem_core.arrays import Array, join, run_lengths
-from degsem_core.columns import Coded
+from degsem_core.base import limits
+from degsem_core.base.arrays import Array, join, run_lengths
+from degsem_core.base.columns import Coded
 from degsem_core.corpus import conll2008, tags
 from degsem_core.corpus.grid import Grid
 from degsem_core.corpus.tags import Rel

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from degsem_core import limits
+from degsem_core.base import limits
 
 _ENDS_SENTENCE = re.compile(r"""[.!?:]["'”’)\]]*$""")
 _SENTENCE_GAP = re.compile(r"""(?<=[a-z\d)]{2}[.!?]) (?=["“(]?[A-Z])""")

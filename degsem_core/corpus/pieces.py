@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
+from degsem_core.base.storage import fingerprint
 from degsem_core.corpus.files import ZIP, CorpusFile
 from degsem_core.corpus.parsed import LAYOUTS
-from degsem_core.storage import fingerprint
 
 _COMPRESSION_RATIO = 5
 _COST_OF_OPENING = 1 << 14  # in bytes read, so that tiny files also fill a shard

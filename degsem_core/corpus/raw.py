@@ -10,13 +10,13 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from degsem_core import limits
+from degsem_core.base import limits
+from degsem_core.base.errors import DegsemError
 from degsem_core.corpus.bnc import read_bnc
 from degsem_core.corpus.files import open_utf8, reading, too_long
 from degsem_core.corpus.passages import Passage, fit_for_parser, paragraphs
 from degsem_core.corpus.pieces import Piece
 from degsem_core.corpus.wikipedia import read_dump
-from degsem_core.errors import DegsemError
 
 _PENN_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from degsem_core.base.errors import DegsemError
 from degsem_core.corpus.files import CorpusFile, compression_of, decompressed, reading
-from degsem_core.errors import DegsemError
 
 _SAMPLE_BYTES = 1 << 15
 _SAMPLE_LINES = 200

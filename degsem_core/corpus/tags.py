@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from degsem_core.names import PLACEHOLDERS
+from degsem_core.base.names import PLACEHOLDERS
 
 
 class Tag:

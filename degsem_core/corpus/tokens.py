@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from degsem_core.arrays import Array
-from degsem_core.columns import Coded
+from degsem_core.base.arrays import Array
+from degsem_core.base.columns import Coded
 
 
 @dataclass(frozen=True)

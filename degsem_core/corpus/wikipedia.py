@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from degsem_core import limits
+from degsem_core.base import limits
+from degsem_core.base.errors import DegsemError
 from degsem_core.corpus.files import open_utf8, reading, too_long
 from degsem_core.corpus.passages import Passage
 from degsem_core.corpus.pieces import Piece
 from degsem_core.corpus.xml import parse_xml
-from degsem_core.errors import DegsemError
 
 _STEP_BYTES = 1 << 18
 _STREAM_HEADER = re.compile(rb"BZh[1-9]1AY&SY")

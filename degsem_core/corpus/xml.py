@@ -3,8 +3,8 @@
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from degsem_core import limits
-from degsem_core.errors import DegsemError
+from degsem_core.base import limits
+from degsem_core.base.errors import DegsemError
 
 
 def parse_xml(data: bytes, url: str) -> Element:

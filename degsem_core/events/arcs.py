@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from degsem_core.arrays import Array
+from degsem_core.base.arrays import Array
 
 NO_PREPOSITION = -1
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from degsem_core.arrays import Array
-from degsem_core.columns import Coded
+from degsem_core.base.arrays import Array
+from degsem_core.base.columns import Coded
 from degsem_core.corpus import tags
 from degsem_core.corpus.tags import Rel
 from degsem_core.corpus.tokens import EnhancedArcs, Tokens, one_of

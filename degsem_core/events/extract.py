@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from degsem_core import names
-from degsem_core.arrays import Array, rank_in_run, run_starts, sort_order
-from degsem_core.columns import Coded, glue
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, rank_in_run, run_starts, sort_order
+from degsem_core.base.columns import Coded, glue
 from degsem_core.config import Events, Sentences
 from degsem_core.corpus.tags import Rel, Tag
 from degsem_core.corpus.tokens import Tokens, one_of

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from degsem_core import names
-from degsem_core.arrays import Array
-from degsem_core.columns import Coded, glue
+from degsem_core.base import names
+from degsem_core.base.arrays import Array
+from degsem_core.base.columns import Coded, glue
 from degsem_core.config import Events
 from degsem_core.corpus.tags import Rel, Tag
 from degsem_core.corpus.tokens import Tokens, one_of

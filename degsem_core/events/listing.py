@@ -6,6 +6,7 @@ from itertools import chain, groupby, islice
 from typing import Any
 
 from degsem_core import parsers
+from degsem_core.base.errors import DegsemError
 from degsem_core.config import Config, Source
 from degsem_core.corpus.blocks import FAULTS_SHOWN, Block, read_shard
 from degsem_core.corpus.discover import list_files
@@ -14,7 +15,6 @@ from degsem_core.corpus.parsed import LAYOUTS, read_tokens
 from degsem_core.corpus.pieces import Piece, Shard
 from degsem_core.corpus.raw import prose, read_passages
 from degsem_core.corpus.sniff import identify
-from degsem_core.errors import DegsemError
 from degsem_core.events.extract import extract
 
 _PASSAGES_AT_ONCE = 200

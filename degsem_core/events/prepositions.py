@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from degsem_core.arrays import Array
+from degsem_core.base.arrays import Array
 from degsem_core.corpus.tags import Rel, Tag
 from degsem_core.corpus.tokens import Tokens, one_of
 from degsem_core.events.arcs import NO_PREPOSITION

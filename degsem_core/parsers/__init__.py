@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Protocol
 
+from degsem_core.base.errors import require
 from degsem_core.config import Parser as Settings
 from degsem_core.corpus.passages import Passage
-from degsem_core.errors import require
 
 
 class Parser(Protocol):

@@ -10,7 +10,7 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from degsem_core.errors import DegsemError, require
+from degsem_core.base.errors import DegsemError, require
 
 # The medium model parses as well as the large one, and loads sooner.
 PREFERRED = ("en_core_web_md", "en_core_web_lg", "en_core_web_sm")

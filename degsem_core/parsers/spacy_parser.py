@@ -10,8 +10,8 @@ import spacy
 from spacy.symbols import PROPN
 from spacy.tokens import Doc
 
-from degsem_core.arrays import Array, run_lengths
-from degsem_core.columns import glue
+from degsem_core.base.arrays import Array, run_lengths
+from degsem_core.base.columns import glue
 from degsem_core.corpus.passages import Passage
 from degsem_core.parsers.spacy_rules import COMPONENTS, Rules
 

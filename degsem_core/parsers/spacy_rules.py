@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.matcher import Matcher
 from spacy.tokens import Doc
 
-from degsem_core.arrays import Array, ranges
+from degsem_core.base.arrays import Array, ranges
 
 COMPONENTS = ["attribute_ruler", "lemmatizer"]
 _INPUTS, _OUTPUTS = ["ORTH", "TAG", "DEP", "POS", "MORPH", "LEMMA"], ["LEMMA", "POS", "TAG"]

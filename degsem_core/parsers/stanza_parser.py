@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from degsem_core.base.errors import DegsemError
 from degsem_core.corpus.passages import Passage
-from degsem_core.errors import DegsemError
 
 _BATCH_PASSAGES = 500
 

@@ -7,17 +7,17 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from degsem_core.arrays import run_lengths, run_starts
+from degsem_core.base.arrays import run_lengths, run_starts
+from degsem_core.base.errors import DegsemError
+from degsem_core.base.manifest import Output
+from degsem_core.base.storage import Place, part_name
 from degsem_core.config import Config
 from degsem_core.corpus.blocks import FAULTS_SHOWN, read_shard
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.pieces import Shard
-from degsem_core.errors import DegsemError
+from degsem_core.engine.tables import CountTable, appending
+from degsem_core.engine.workspace import Facts, Workspace
 from degsem_core.events.extract import extract
-from degsem_core.manifest import Output
-from degsem_core.storage import Place, part_name
-from degsem_core.tables import CountTable, appending
-from degsem_core.workspace import Facts, Workspace
 
 _WORD = pa.dictionary(pa.int32(), pa.string())
 _SCHEMA = pa.schema({"sentence": pa.int64(), "head": pa.int32(), "token": pa.int32(), "lexeme": _WORD, "role": _WORD})

@@ -7,14 +7,14 @@ from dataclasses import asdict, replace
 
 import pyarrow as pa
 
+from degsem_core.base.errors import DegsemError
+from degsem_core.base.manifest import Output, read_output
+from degsem_core.base.storage import Place
 from degsem_core.config import Input, Source
 from degsem_core.corpus.discover import list_files
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.sniff import identify
-from degsem_core.errors import DegsemError
-from degsem_core.manifest import Output, read_output
-from degsem_core.storage import Place
-from degsem_core.workspace import Facts, Workspace, saved_config
+from degsem_core.engine.workspace import Facts, Workspace, saved_config
 
 _FILES = "files.parquet"
 _FILES_A_TASK = 2000

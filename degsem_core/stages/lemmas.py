@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from degsem_core import limits, names
-from degsem_core.arrays import Array
+from degsem_core.base import limits, names
+from degsem_core.base.arrays import Array
+from degsem_core.base.manifest import Output
+from degsem_core.base.storage import Place, part_name
 from degsem_core.config import Events, Sentences
 from degsem_core.corpus.blocks import read_shard
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.pieces import Shard
 from degsem_core.corpus.tags import Rel, Tag
+from degsem_core.engine.tables import CountTable, appending
+from degsem_core.engine.workspace import Facts, Workspace
 from degsem_core.events.extract import Extraction, extract
-from degsem_core.manifest import Output
-from degsem_core.storage import Place, part_name
-from degsem_core.tables import CountTable, appending
-from degsem_core.workspace import Facts, Workspace
 
 # `nsubj` and `obj` give the distance from a verb to that argument, or 0. `gap` is 1 or 2 where the one or
 # the other is the antecedent of the verb's relative clause.

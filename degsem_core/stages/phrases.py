@@ -13,16 +13,16 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from degsem_core import names
-from degsem_core.arrays import Array, rank_in_run, run_lengths, run_starts, sort_order, unit
-from degsem_core.columns import ids_in
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, rank_in_run, run_lengths, run_starts, sort_order, unit
+from degsem_core.base.columns import ids_in
+from degsem_core.base.manifest import Output
+from degsem_core.base.storage import Place, part_name
 from degsem_core.config import Phrases
-from degsem_core.manifest import Output
-from degsem_core.stages.vectors import TEXT_BLOCKS_A_TASK
-from degsem_core.storage import Place, part_name
-from degsem_core.tables import Slice, slices, total_counts
-from degsem_core.vectors.space import Space
-from degsem_core.workspace import Facts, Workspace
+from degsem_core.engine.tables import Slice, slices, total_counts
+from degsem_core.engine.workspace import Facts, Workspace
+from degsem_core.model.space import Space
+from degsem_core.stages.vectors.stage import TEXT_BLOCKS_A_TASK
 
 # The role of the argument beside the verb; in a clause the head noun has the other.
 KINDS = (names.SUBJECT, names.OBJECT, f"clause:{names.SUBJECT}", f"clause:{names.OBJECT}")

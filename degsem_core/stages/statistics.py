@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from degsem_core.cluster import QUIET_JVM, Cluster
+from degsem_core.base.errors import require
+from degsem_core.base.manifest import Output
+from degsem_core.base.storage import Place, locate
 from degsem_core.config import Config
-from degsem_core.errors import require
-from degsem_core.manifest import Output
+from degsem_core.engine.cluster import QUIET_JVM, Cluster
+from degsem_core.engine.workspace import Facts, Workspace
 from degsem_core.statistics.frame import graph_frame, graph_output, spark_url
-from degsem_core.storage import Place, locate
-from degsem_core.workspace import Facts, Workspace
 
 # GraphFrames computes in the JVM, which the other stages set up merely to move bytes.
 _SPARK_SETTINGS = {"spark.driver.memory": "4g", "spark.driver.extraJavaOptions": QUIET_JVM}

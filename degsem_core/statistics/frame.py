@@ -4,9 +4,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from degsem_core.errors import DegsemError, require
-from degsem_core.manifest import Output, find_output, read_output
-from degsem_core.storage import Place, locate
+from degsem_core.base.errors import DegsemError, require
+from degsem_core.base.manifest import Output, find_output, read_output
+from degsem_core.base.storage import Place, locate
 
 if TYPE_CHECKING:
     from graphframes import GraphFrame

@@ -4,7 +4,7 @@ from graphframes import GraphFrame
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from degsem_core import names
+from degsem_core.base import names
 
 _ITERATIONS = 10
 

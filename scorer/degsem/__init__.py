@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from degsem_core.errors import DegsemError
+from degsem_core.base.errors import DegsemError
 
 if TYPE_CHECKING:
     from degsem.model import Model

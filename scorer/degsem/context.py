@@ -9,8 +9,8 @@ from degsem.roles import CORE_ROLES, is_noun_headed, read_role
 from degsem.scoring import Scorer
 from degsem.sentences import Sentence
 from degsem.structure import next_roles
-from degsem_core.arrays import Array
-from degsem_core.errors import DegsemError
+from degsem_core.base.arrays import Array
+from degsem_core.base.errors import DegsemError
 
 if TYPE_CHECKING:
     from degsem.model import Model

@@ -7,7 +7,7 @@ from degsem.context import explain
 from degsem.frames import format_value, plain
 from degsem.scoring import Scorer
 from degsem.sentences import Sentence
-from degsem_core.errors import DegsemError
+from degsem_core.base.errors import DegsemError
 
 if TYPE_CHECKING:
     from degsem.model import Model

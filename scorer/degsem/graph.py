@@ -8,9 +8,9 @@ import numpy as np
 
 from degsem.lexicon import Lexicon
 from degsem.store import Store
-from degsem_core import names
-from degsem_core.arrays import Array, ranges
-from degsem_core.graph import weights
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, ranges
+from degsem_core.model import weights
 
 Weighting = Literal["lmi", "z", "pmi"]
 ANY_ROLE, ANY_NOUN_ROLE = "any", "any but root"

@@ -7,7 +7,7 @@ import numpy as np
 from degsem.graph import Graph
 from degsem.lexicon import Lexicon
 from degsem.store import Store
-from degsem_core.arrays import Array, unit
+from degsem_core.base.arrays import Array, unit
 
 
 class Knowledge:

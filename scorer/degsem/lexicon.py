@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from degsem.store import Store
-from degsem_core import names
-from degsem_core.arrays import Array, find
-from degsem_core.errors import suggest
-from degsem_core.vectors.space import Space, as_keys
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, find
+from degsem_core.base.errors import suggest
+from degsem_core.model.space import Space, as_keys
 
 log = logging.getLogger("degsem")
 

@@ -20,8 +20,8 @@ from degsem.scoring import Scorer
 from degsem.sentences import SentenceReader, is_structured
 from degsem.store import Store
 from degsem.structure import next_roles, sense_clusters
-from degsem_core.errors import DegsemError, unknown
-from degsem_core.summary import describe
+from degsem_core.base.errors import DegsemError, unknown
+from degsem_core.model.summary import describe
 
 if TYPE_CHECKING:
     from degsem.evaluation.results import Result

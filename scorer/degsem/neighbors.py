@@ -4,7 +4,7 @@ from degsem.frames import Columns
 from degsem.graph import ANY_ROLE
 from degsem.knowledge import Knowledge
 from degsem.lexicon import Word
-from degsem_core.errors import DegsemError
+from degsem_core.base.errors import DegsemError
 
 
 def s_neighbors(knowledge: Knowledge, cue: Word, target: str | None, top: int, placeholders: bool) -> Columns:

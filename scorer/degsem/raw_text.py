@@ -7,11 +7,12 @@ import numpy as np
 
 from degsem.lexicon import Lexicon, Word
 from degsem.sentences import Sentence
-from degsem_core import limits, names, parsers
+from degsem_core import parsers
+from degsem_core.base import limits, names
+from degsem_core.base.errors import DegsemError
 from degsem_core.config import Config, Sentences
 from degsem_core.corpus.parsed import read_tokens
 from degsem_core.corpus.passages import Passage, fit_for_parser
-from degsem_core.errors import DegsemError
 from degsem_core.events.extract import extract
 
 

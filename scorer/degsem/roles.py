@@ -2,8 +2,8 @@
 
 import re
 
-from degsem_core import names
-from degsem_core.errors import DegsemError, suggest
+from degsem_core.base import names
+from degsem_core.base.errors import DegsemError, suggest
 
 CORE_ROLES = (names.SUBJECT, names.ROOT, names.OBJECT)
 _ALIASES = {"dobj": names.OBJECT}

@@ -8,7 +8,7 @@ import numpy as np
 from degsem.composers.base import Composer, Scores, Words
 from degsem.lexicon import Word
 from degsem.sentences import Sentence
-from degsem_core.arrays import Array
+from degsem_core.base.arrays import Array
 
 _PAIRS_AT_ONCE = 4096
 

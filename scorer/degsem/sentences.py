@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from degsem.lexicon import Lexicon, Word
 from degsem.roles import as_role, default_class, is_noun_headed, read_role
-from degsem_core import limits, names
-from degsem_core.errors import DegsemError
+from degsem_core.base import limits, names
+from degsem_core.base.errors import DegsemError
 
 
 class Sentence(NamedTuple):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from degsem_core.errors import DegsemError
+from degsem_core.base.errors import DegsemError
 
 MAX_BYTES = 256 << 20
 _DELIMITERS = "\t;,|"

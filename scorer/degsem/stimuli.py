@@ -9,7 +9,7 @@ from degsem.roles import as_role, default_class, is_noun_headed
 from degsem.scoring import Scorer
 from degsem.sentences import FitItems, Sentence, is_structured
 from degsem.sheets import Row, header_key, is_number, read_sheet
-from degsem_core.errors import DegsemError, unknown
+from degsem_core.base.errors import DegsemError, unknown
 
 if TYPE_CHECKING:
     from degsem.model import Model

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from degsem_core.arrays import Array
-from degsem_core.errors import DegsemError
-from degsem_core.manifest import find_output
-from degsem_core.storage import advise
+from degsem_core.base.arrays import Array
+from degsem_core.base.errors import DegsemError
+from degsem_core.base.manifest import find_output
+from degsem_core.base.storage import advise
 
 
 class Store:

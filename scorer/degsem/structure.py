@@ -6,7 +6,7 @@ import numpy as np
 
 from degsem.graph import ANY_ROLE, Graph
 from degsem.lexicon import Word
-from degsem_core.arrays import Array
+from degsem_core.base.arrays import Array
 
 _PRIOR_EVENTS = 20  # how many joint observations weigh as much as what the words suggest apart
 

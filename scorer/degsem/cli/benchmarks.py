@@ -58,7 +58,7 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Run a benchmark with every combination of some settings."""
-    from degsem_core.settings import parse_value, split_assignment
+    from degsem_core.base.settings import parse_value, split_assignment
 
     values = {key: list(map(parse_value, text.split(","))) for key, text in map(split_assignment, vary)}
     show(open_model(folder).sweep(task, data, values, composer, **composer_settings(settings)), as_json)
@@ -93,7 +93,7 @@ def draw_items(data: Data, out: Out = None, seed: Seed = 0, as_json: Json = Fals
     from degsem.evaluation.catalogue import find_data
     from degsem.evaluation.tasks import relpron
     from degsem.frames import records
-    from degsem_core.errors import DegsemError
+    from degsem_core.base.errors import DegsemError
 
     if out and out.exists():
         raise DegsemError(f"{out} exists, and may hold ratings. Choose another --out.")

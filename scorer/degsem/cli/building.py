@@ -40,13 +40,13 @@ def builder(last_stage: str) -> Callable[..., None]:
         as_json: Json = False,
     ) -> None:
         """Turn corpora into a model. The same command resumes, and redoes only what a change affects."""
+        from degsem_core.base.errors import require
         from degsem_core.config import load_config
-        from degsem_core.errors import require
 
         require("pyspark", "build")
         from degsem_core import pipeline
-        from degsem_core.storage import locate
-        from degsem_core.workspace import saved_config
+        from degsem_core.base.storage import locate
+        from degsem_core.engine.workspace import saved_config
 
         given = _given(format, encoding, parser, limit, vectors) | changes(settings)
         chosen = load_config(preset, config, given)
@@ -63,7 +63,7 @@ def _given(*options: object) -> dict[str, Any]:
 
 
 def _summarise(outputs: dict[str, Any], as_json: bool) -> None:
-    from degsem_core.summary import public_facts, summary_lines
+    from degsem_core.model.summary import public_facts, summary_lines
 
     facts, folder = {name: public_facts(output) for name, output in outputs.items()}, list(outputs.values())[-1].folder
     if as_json:
@@ -105,7 +105,7 @@ def events(
 
     from degsem_core.config import load_config
     from degsem_core.events.listing import Listing
-    from degsem_core.summary import tally_lines
+    from degsem_core.model.summary import tally_lines
 
     given = _given(format, encoding, parser, limit)
     listing, count = Listing(file, load_config(preset, config, given | changes(settings))), 0
@@ -125,7 +125,7 @@ def events(
 
 def info(folder: Folder, as_json: Json = False) -> None:
     """Show a build's settings, sizes and versions, and what was dropped and why."""
-    from degsem_core.summary import describe_folder, description_lines
+    from degsem_core.model.summary import describe_folder, description_lines
 
     description = describe_folder(folder)
     if as_json:

@@ -19,7 +19,7 @@ from degsem.cli.shell import (
     show,
     write_file,
 )
-from degsem_core.errors import DegsemError
+from degsem_core.base.errors import DegsemError
 
 _SENTENCE = 'Raw text, or words with roles: "student:nsubj read:root book:obj".'
 Sentence = Annotated[str | None, typer.Argument(help=_SENTENCE)]

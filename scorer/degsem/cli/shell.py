@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from degsem_core.errors import DegsemError
+from degsem_core.base.errors import DegsemError
 
 if TYPE_CHECKING:
     from degsem.evaluation.tables import Table
@@ -62,7 +62,7 @@ def open_model(folder: str) -> "Model":
 
 
 def changes(settings: list[str] | None) -> dict[str, Any]:
-    from degsem_core.settings import parse_assignments
+    from degsem_core.base.settings import parse_assignments
 
     return parse_assignments(settings or [])
 
@@ -125,7 +125,7 @@ def deliver(rows: list[dict[str, Any]], out: Path | None, as_json: bool) -> None
 
 
 def write_file(path: Path, text: str) -> None:
-    from degsem_core.storage import locate
+    from degsem_core.base.storage import locate
 
     with locate(path).create() as file:
         file.write(text.encode())

@@ -8,7 +8,7 @@ from degsem.composers.base import Composer
 from degsem.composers.events import Events
 from degsem.composers.thesis import Thesis
 from degsem.knowledge import Knowledge
-from degsem_core.errors import unknown
+from degsem_core.base.errors import unknown
 
 DEFAULT = "events"
 COMPOSERS: dict[str, type[Composer]] = {

@@ -13,9 +13,9 @@ from degsem.composers.base import Words
 from degsem.graph import Weighting
 from degsem.knowledge import Knowledge
 from degsem.roles import read_role
-from degsem_core import names
-from degsem_core.arrays import Array, unit
-from degsem_core.settings import Section
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, unit
+from degsem_core.base.settings import Section
 
 _LISTS_AT_ONCE = 32  # so that their vectors stay in the processor's cache between the two products
 

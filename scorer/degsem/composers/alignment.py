@@ -11,7 +11,7 @@ from degsem.knowledge import Knowledge
 from degsem.lexicon import UNKNOWN, Word
 from degsem.roles import CORE_ROLES
 from degsem.sentences import Sentence
-from degsem_core.arrays import Array, unit
+from degsem_core.base.arrays import Array, unit
 
 _WORDS_AT_ONCE = 256
 _FILLERS = 20

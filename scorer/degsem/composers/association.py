@@ -10,8 +10,8 @@ from degsem.composers.event_space import EventSpace
 from degsem.graph import ANY_NOUN_ROLE
 from degsem.knowledge import Knowledge
 from degsem.lexicon import Word
-from degsem_core import names
-from degsem_core.arrays import Array
+from degsem_core.base import names
+from degsem_core.base.arrays import Array
 
 _JOINT_NEIGHBOURS = {2: 10, 3: 4}  # of each cue, by the number of cues
 _CACHED_CELLS = 1 << 24

@@ -10,8 +10,8 @@ import numpy as np
 from degsem.knowledge import Knowledge
 from degsem.lexicon import Word
 from degsem.sentences import Sentence
-from degsem_core.arrays import Array
-from degsem_core.settings import Section
+from degsem_core.base.arrays import Array
+from degsem_core.base.settings import Section
 
 S = TypeVar("S", bound=Section)
 _CANDIDATES_AT_ONCE = 1 << 15

@@ -12,9 +12,9 @@ from degsem.composers.base import Composer, S, Scores, Words, cosine
 from degsem.composers.thesis import lexical_meaning
 from degsem.lexicon import Word
 from degsem.sentences import Sentence
-from degsem_core import names
-from degsem_core.arrays import Array, unit
-from degsem_core.settings import Section
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, unit
+from degsem_core.base.settings import Section
 
 
 class VectorComposer(Composer[S]):

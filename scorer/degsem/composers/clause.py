@@ -10,8 +10,8 @@ from degsem.composers.base import S, Scores, cosine
 from degsem.composers.baselines import VectorComposer
 from degsem.lexicon import Word
 from degsem.sentences import Sentence
-from degsem_core import names
-from degsem_core.arrays import Array, unit
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, unit
 
 
 class Clause(NamedTuple):

@@ -6,9 +6,9 @@ import numpy as np
 
 from degsem.composers.base import Words
 from degsem.knowledge import Knowledge
-from degsem_core.arrays import Array, find
-from degsem_core.vectors import joined
-from degsem_core.vectors.space import Space
+from degsem_core.base.arrays import Array, find
+from degsem_core.model import joined
+from degsem_core.model.space import Space
 
 
 class EventSpace:

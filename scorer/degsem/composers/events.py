@@ -19,9 +19,9 @@ from degsem.graph import ANY_NOUN_ROLE
 from degsem.knowledge import Knowledge
 from degsem.lexicon import Word
 from degsem.sentences import Sentence
-from degsem_core import names
-from degsem_core.arrays import Array, unit
-from degsem_core.settings import Section
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, unit
+from degsem_core.base.settings import Section
 
 _CUES = 6  # the last heard; their subsets are what joint retrieval asks for
 _SHORTLIST = 1000

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from degsem.composers.clause import Clause, ClauseComposer
 from degsem.knowledge import Knowledge
-from degsem_core import names
-from degsem_core.arrays import Array, unit
-from degsem_core.errors import DegsemError
-from degsem_core.settings import Section
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, unit
+from degsem_core.base.errors import DegsemError
+from degsem_core.base.settings import Section
 
 Function = Callable[[Array], Array]
 _CLAUSES_LEARNED_FROM = 3000

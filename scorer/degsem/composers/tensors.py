@@ -8,9 +8,9 @@ import numpy as np
 
 from degsem.composers.clause import Clause, ClauseComposer
 from degsem.knowledge import Knowledge
-from degsem_core import names
-from degsem_core.arrays import Array, unit
-from degsem_core.settings import Section
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, unit
+from degsem_core.base.settings import Section
 
 
 def relational_matrix(knowledge: Knowledge, verb: int) -> Array:

@@ -19,8 +19,8 @@ from degsem.composers.base import (
 from degsem.knowledge import Knowledge
 from degsem.roles import CORE_ROLES
 from degsem.sentences import Sentence, SentenceReader
-from degsem_core.arrays import Array
-from degsem_core.errors import DegsemError
+from degsem_core.base.arrays import Array
+from degsem_core.base.errors import DegsemError
 
 
 def lexical_meaning(knowledge: Knowledge, sentences: Sequence[Sentence], product: bool = False) -> Array:

@@ -15,7 +15,7 @@ from degsem.evaluation.task import PARTS
 from degsem.evaluation.tasks.relpron import SUBSETS, Ranking, hearing, rank, read
 from degsem.frames import columns_of
 from degsem.scoring import Scorer
-from degsem_core.arrays import Array
+from degsem_core.base.arrays import Array
 
 if TYPE_CHECKING:
     from degsem.model import Model

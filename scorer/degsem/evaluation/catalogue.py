@@ -13,9 +13,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from degsem.sheets import MAX_BYTES
-from degsem_core.errors import DegsemError, suggest, unknown
-from degsem_core.progress import say
-from degsem_core.storage import locate
+from degsem_core.base.errors import DegsemError, suggest, unknown
+from degsem_core.base.storage import locate
+from degsem_core.engine.progress import say
 
 _HOST = "https://raw.githubusercontent.com"
 

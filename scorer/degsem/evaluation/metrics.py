@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from degsem_core.arrays import Array, run_starts
+from degsem_core.base.arrays import Array, run_starts
 
 
 def last_if_missing(scores: Array) -> Array:

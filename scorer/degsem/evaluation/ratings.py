@@ -12,8 +12,8 @@ from degsem.evaluation.tables import Table
 from degsem.evaluation.tasks.relpron import SUBSETS, Item, hearing, rank, read_item
 from degsem.frames import Columns, columns_of
 from degsem.sheets import read_sheet
-from degsem_core.arrays import Array
-from degsem_core.errors import DegsemError
+from degsem_core.base.arrays import Array
+from degsem_core.base.errors import DegsemError
 
 LOWEST, THRESHOLD, HIGHEST = 1, 3.5, 7
 _COLUMNS = ("function", "term", "property", "rating")

@@ -14,7 +14,7 @@ from degsem.evaluation.task import PARTS, Outcome
 from degsem.evaluation.tasks import find_task
 from degsem.frames import Columns, columns_of, format_value, plain, records
 from degsem.scoring import Scorer
-from degsem_core.arrays import Array
+from degsem_core.base.arrays import Array
 
 if TYPE_CHECKING:
     from degsem.model import Model

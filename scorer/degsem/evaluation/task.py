@@ -11,7 +11,7 @@ from degsem.composers.base import Scores
 from degsem.evaluation.metrics import spearman
 from degsem.scoring import Scorer
 from degsem.sheets import Row, is_number
-from degsem_core.arrays import Array, join
+from degsem_core.base.arrays import Array, join
 
 if TYPE_CHECKING:
     from degsem.model import Model

@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from degsem_core.columns import glue
-from degsem_core.errors import DegsemError
-from degsem_core.graph.edges import Edges
-from degsem_core.graph.vocabulary import Vocabulary
-from degsem_core.storage import Place, locate
+from degsem_core.base.columns import glue
+from degsem_core.base.errors import DegsemError
+from degsem_core.base.storage import Place, locate
+from degsem_core.model.edges import Edges
+from degsem_core.model.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from degsem.model import Model

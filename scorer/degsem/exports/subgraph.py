@@ -6,7 +6,7 @@ import numpy as np
 from degsem.knowledge import Knowledge
 from degsem.lexicon import Word
 from degsem.neighbors import s_neighbors
-from degsem_core import names
+from degsem_core.base import names
 
 
 def subgraph(knowledge: Knowledge, word: Word, top: int) -> nx.MultiDiGraph:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from degsem_core.storage import locate
+from degsem_core.base.storage import locate
 
 if TYPE_CHECKING:
     from degsem.model import Model

@@ -17,8 +17,8 @@ from degsem.evaluation.task import PARTS
 from degsem.frames import columns_of
 from degsem.report import plots
 from degsem.report.page import render
-from degsem_core.errors import DegsemError
-from degsem_core.progress import say
+from degsem_core.base.errors import DegsemError
+from degsem_core.engine.progress import say
 
 if TYPE_CHECKING:
     from degsem.model import Model

@@ -2,7 +2,7 @@
 
 from degsem.evaluation.task import Task
 from degsem.evaluation.tasks import bicknell, dtfit, relpron, sentence_pairs, wordsim
-from degsem_core.errors import unknown
+from degsem_core.base.errors import unknown
 
 TASKS = {
     "relpron": relpron.TASK,

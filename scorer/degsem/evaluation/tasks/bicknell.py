@@ -12,7 +12,7 @@ from degsem.roles import CORE_ROLES
 from degsem.scoring import Scorer
 from degsem.sheets import header_key, read_sheet
 from degsem.stimuli import fit_items
-from degsem_core.arrays import Array
+from degsem_core.base.arrays import Array
 
 if TYPE_CHECKING:
     from degsem.model import Model

@@ -10,7 +10,7 @@ from degsem.frames import columns_of
 from degsem.scoring import Scorer
 from degsem.sheets import header_key, read_sheet
 from degsem.stimuli import CANDIDATE, CONTEXT, column_role, fit_items
-from degsem_core.errors import DegsemError
+from degsem_core.base.errors import DegsemError
 
 if TYPE_CHECKING:
     from degsem.model import Model

@@ -15,9 +15,9 @@ from degsem.evaluation.task import Outcome, Task
 from degsem.scoring import Scorer
 from degsem.sentences import Sentence
 from degsem.sheets import Row, read_text
-from degsem_core import names
-from degsem_core.arrays import Array
-from degsem_core.errors import DegsemError
+from degsem_core.base import names
+from degsem_core.base.arrays import Array
+from degsem_core.base.errors import DegsemError
 
 if TYPE_CHECKING:
     from degsem.model import Model

@@ -10,7 +10,7 @@ from degsem.roles import CORE_ROLES
 from degsem.scoring import Scorer
 from degsem.sheets import Row, read_sheet
 from degsem.stimuli import FIRST, SECOND
-from degsem_core.errors import DegsemError
+from degsem_core.base.errors import DegsemError
 
 if TYPE_CHECKING:
     from degsem.model import Model

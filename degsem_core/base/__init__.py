@@ -1,0 +1,1 @@
+"""What every layer may use: errors, names, arrays, storage and manifests."""

@@ -1,0 +1,1 @@
+"""What runs the stages: Spark, the workspace, locks and progress."""

@@ -1,0 +1,142 @@
+"""A build's folder: claiming it, and running a stage only when its output is out of date."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from degsem_core.base.errors import DegsemError
+from degsem_core.base.manifest import FORMAT_VERSION, MANIFEST, Output, check_version, read_output
+from degsem_core.base.storage import Place, fingerprint
+from degsem_core.config import Config
+from degsem_core.corpus.discover import BUILD_MARKER
+from degsem_core.corpus.files import CorpusFile
+from degsem_core.corpus.pieces import Shard, cut, pack, trial_shards
+from degsem_core.engine.cluster import Cluster
+from degsem_core.engine.lock import LOCK, locked
+from degsem_core.engine.progress import say
+
+_DONE = "done"
+Facts = dict[str, Any]
+
+
+def saved_config(root: Place) -> Config | None:
+    """The settings of the build in a folder; None if the folder is free. Any other folder is refused."""
+    marker = root / BUILD_MARKER
+    if marker.exists():
+        record = marker.read_json()
+        check_version(record, marker)
+        return Config().updated(record["settings"])
+    system, path = root.resolve()
+    strangers = [child for child in root.children() if child.name != LOCK and not child.name.endswith(".draft")]
+    if system.isfile(path) or strangers:
+        raise DegsemError(f"{root} exists and is not a degsem build, so it is left alone. Choose another --out.")
+    return None
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Place
+    config: Config
+    cluster: Cluster
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        is_new = saved_config(self.root) is None
+        self.root.make_folder()
+        with locked(self.root):
+            if is_new:
+                self.save_config()
+            self.root.remove_drafts()
+            yield
+
+    def save_config(self) -> None:
+        (self.root / BUILD_MARKER).write_json({"format_version": FORMAT_VERSION, "settings": self.config.model_dump()})
+
+    def stage(
+        self, name: str, settings: Mapping[str, Any], inputs: Sequence[Any], work: Callable[[Place], Facts]
+    ) -> Output:
+        """Give the stage's output, after running `work` into a fresh folder if need be."""
+        key = fingerprint(FORMAT_VERSION, settings, inputs)
+        current = read_output(self.root / name)
+        if current and current.fingerprint == key and not current.damaged():
+            say(f"{name}: up to date")
+            return current
+        folder = self.root / name / key
+        folder.remove()
+        facts = work(folder)
+        return self.commit(Output(name, key, folder, dict(settings), facts, folder.sizes()))
+
+    def commit(self, output: Output) -> Output:
+        """Publish an output, and only then delete what it replaces."""
+        output.commit()
+        for stale in output.folder.parent.children():
+            if stale.name not in (MANIFEST, output.folder.name) and is_fingerprint(stale.name):
+                stale.remove()
+        return output
+
+    def plan(self, folder: Place, files: Sequence[CorpusFile], limit: int | None) -> tuple[list[Facts], list[Shard]]:
+        """The reports of finished shards that still apply, and the shards that are left to do."""
+        sizes = folder.sizes()
+        reports = [(folder / name).read_json() for name in sorted(sizes) if name.startswith(f"{_DONE}/")]
+        reports = [
+            report for report in reports if all(sizes.get(name) == size for name, size in report["files"].items())
+        ]
+        # What the parser wrote has no source, and was limited already.
+        trials = trial_shards([file for file in files if file.source], limit) if limit else []
+        finished = [report for report in reports if report["key"] in {shard.key for shard in trials}]
+        trials = [shard for shard in trials if shard.key not in {report["key"] for report in finished}]
+
+        shard_bytes = self.config.input.shard_bytes
+        whole = [file for file in files if not (limit and file.source)]
+        pieces = {piece.key: piece for file in whole for piece in cut(file, shard_bytes)}
+        for report in reports:
+            if report["limit"] is None and all(key in pieces for key in report["pieces"]):
+                finished.append(report)
+                for key in report["pieces"]:
+                    del pieces[key]
+        return finished, [*trials, *pack(pieces.values(), shard_bytes)]
+
+    def run_shards(
+        self, label: str, folder: Place, shards: Sequence[Shard], work: Callable[[Shard, Place], Facts]
+    ) -> list[Facts]:
+        """`work` names the files that it wrote. Each shard's report is written last, and marks it done."""
+
+        def task(shard: Shard) -> Facts:
+            facts = work(shard, folder)
+            facts["files"] = {name: (folder / name).size() for name in facts["files"]}
+            report = {"key": shard.key, "limit": shard.limit, "pieces": [piece.key for piece in shard.pieces], **facts}
+            (folder / _DONE / f"{shard.key}.json").write_json(report)
+            return report
+
+        def tokens(report: Facts) -> int:
+            return report.get("tally", {}).get("tokens read", 0)
+
+        shards = sorted(shards, key=lambda shard: -shard.cost)
+        return self.cluster.map(label, task, shards, [shard.cost for shard in shards], tokens)
+
+    def sharded_stage(
+        self,
+        name: str,
+        settings: Mapping[str, Any],
+        files: Sequence[CorpusFile],
+        work: Callable[[Shard, Place], Facts],
+        summarise: Callable[[list[Facts]], Facts],
+    ) -> Output:
+        """A stage that keeps each shard's output, so that it resumes and that new text alone is read."""
+        folder = self.root / name / fingerprint(FORMAT_VERSION, settings)
+        reports, shards = self.plan(folder, files, self.config.input.limit)
+        if not shards:
+            say(f"{name}: up to date")
+        reports = sorted(reports + self.run_shards(name, folder, shards, work), key=lambda report: report["key"])
+        sizes = {file: size for report in reports for file, size in report["files"].items()}
+        key = fingerprint(folder.name, [report["key"] for report in reports])
+        output = self.commit(Output(name, key, folder, dict(settings), summarise(reports), sizes))
+        kept = {*sizes, *(f"{_DONE}/{report['key']}.json" for report in reports)}
+        for stale in sorted(set(folder.sizes()) - kept):
+            (folder / stale).remove()
+        return output
+
+
+def is_fingerprint(name: str) -> bool:
+    return len(name) == len(fingerprint()) and set(name) <= set("0123456789abcdef")

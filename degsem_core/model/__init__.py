@@ -1,0 +1,1 @@
+"""The model on disk, and the weights and vectors that it holds."""

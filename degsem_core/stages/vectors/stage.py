@@ -1,0 +1,58 @@
+"""Word vectors: trained on the corpus's lemmas, or imported."""
+
+from functools import partial
+
+from degsem_core.base.errors import DegsemError, require
+from degsem_core.base.manifest import Output
+from degsem_core.base.storage import Place
+from degsem_core.engine.progress import showing
+from degsem_core.engine.tables import slices, total_counts
+from degsem_core.engine.workspace import Facts, Workspace
+from degsem_core.model.space import Space
+from degsem_core.stages.vectors import importing
+from degsem_core.stages.vectors.cooccurrence import train_svd
+from degsem_core.stages.vectors.sgns import train_sgns
+
+TEXT_BLOCKS_A_TASK = 12
+
+
+def _save(space: Space, folder: Place) -> Facts:
+    space.write(folder)
+    return {"words": len(space.keys), "dimensions": space.vectors.shape[1]}
+
+
+def import_vectors(space: Workspace) -> Output | None:
+    source = space.config.vectors.source
+    if source is None:
+        return None
+
+    def work(folder: Place) -> Facts:
+        with showing("importing vectors", lambda: (0, 0)):
+            return _save(importing.import_vectors(source), folder)
+
+    return space.stage("imported", {"vectors": {"source": source}}, importing.identity(source), work)
+
+
+def train_vectors(space: Workspace, lemmas: Output) -> Output:
+    settings = space.config.model_dump(
+        include={"vectors", "vocabulary"}, exclude={"vectors": {"source", "second_space"}}
+    )
+    return space.stage("vectors", settings, [lemmas.fingerprint], partial(_train, space, lemmas))
+
+
+def _train(space: Workspace, lemmas: Output, folder: Place) -> Facts:
+    cluster, settings, text = space.cluster, space.config.vectors, slices(lemmas, TEXT_BLOCKS_A_TASK)
+    counts = total_counts(cluster, lemmas.table("counts"), space.config.vocabulary.min_count)
+    if not len(counts):
+        raise DegsemError("No lemma is frequent enough for a vector. Lower vocabulary.min_count.")
+    if settings.method == "svd":
+        with cluster.running("factorising vectors"):
+            return _save(train_svd(cluster, text, counts, settings), folder)
+
+    require("gensim", "build")
+    if not cluster.is_local:
+        # One executor trains, since the driver must not hold the corpus.
+        return cluster.map("training vectors", lambda _: _save(train_sgns(text, counts, settings), folder), [0])[0]
+    epochs: list[None] = []
+    with showing("training vectors", lambda: (len(epochs) / settings.epochs, 0)):
+        return _save(train_sgns(text, counts, settings, lambda: epochs.append(None)), folder)

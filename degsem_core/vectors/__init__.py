@@ -1,1 +1,0 @@
-"""Training, importing and searching word vectors."""
