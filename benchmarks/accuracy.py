@@ -12,15 +12,15 @@ import numpy as np
 
 import degsem
 from common import TUNE_FIT, TUNE_SIMILARITY, print_table
-from degsem.composers import COMPOSERS
 from degsem.composers.base import Scores
+from degsem.composers.catalogue import COMPOSERS
+from degsem.composers.scoring import Scorer
 from degsem.evaluation.catalogue import gather
 from degsem.evaluation.results import Result
 from degsem.evaluation.tables import Table
 from degsem.evaluation.task import PARTS
 from degsem.evaluation.tasks import relpron
 from degsem.frames import columns_of
-from degsem.scoring import Scorer
 
 HELD_OUT_FIT = ["dtfit-instruments", "dtfit-times", "dtfit-recipients"]
 HEADLINE = ["relpron-dev", "relpron-test", "tss", "tss-judgements", *HELD_OUT_FIT, "bicknell"]
@@ -50,10 +50,10 @@ SIMILARITY_ABLATIONS = {
 class Transformer(Scorer):
     """Cosines of sentence embeddings, on the items' words in order. A relative clause keeps its "that"."""
 
-    def __init__(self):
+    def __init__(self, model):
         from sentence_transformers import SentenceTransformer
 
-        self.name, self.composer = "mpnet", None
+        self.name, self.composer, self.knowledge = "mpnet", None, model.knowledge
         self._encoder = SentenceTransformer("sentence-transformers/all-mpnet-base-v2")
 
     def _embed(self, sequences, relative=False):
@@ -78,12 +78,12 @@ class Transformer(Scorer):
 
 
 def headline(model, thesis, files):
-    transformer, rows = Transformer(), []
+    transformer, rows = Transformer(model), []
     for name in HEADLINE:
         ours = model.evaluate(*files[name])
         others = [
             model.evaluate(*files[name], "addition"),
-            Result(model, *files[name], transformer),
+            Result(*files[name], transformer, dict),
             thesis.evaluate(*files[name]),
         ]
         span = "{:.2f} to {:.2f}".format(*ours.interval)
@@ -106,7 +106,7 @@ def headline(model, thesis, files):
     for name in THESIS_SETS[:2]:
         items = [item for item in relpron.read(files[name][1]) if not is_attested(model, item)]
         scorers = (model.scorer(), model.scorer("addition"), transformer)
-        rows.append((name, len(items), *(relpron.run(model, scorer, items).value() for scorer in scorers)))
+        rows.append((name, len(items), *(relpron.run(scorer, items).value() for scorer in scorers)))
     print_table(["unattested items of", "items", "events", "addition", "mpnet"], rows)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 import degsem
 from common import TUNE_FIT, TUNE_SIMILARITY
-from degsem.composers.events import EventsSettings
+from degsem.composers.events.composer import EventsSettings
 from degsem.evaluation.catalogue import gather
 
 WEIGHTS = [0, 0.01, 0.02, 0.03, 0.05, 0.08]

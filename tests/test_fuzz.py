@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from degsem.evaluation.tasks import TASKS
-from degsem.stimuli import read_pairs
+from degsem.reading.stimuli import read_pairs
 from degsem_core.base.errors import DegsemError
 from degsem_core.config import Events, Sentences
 from degsem_core.corpus.parsed import read_tokens

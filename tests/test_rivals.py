@@ -4,7 +4,7 @@ from sklearn.linear_model import Ridge
 
 import degsem
 from corpora import TOY_EVENTS, conllu
-from degsem.composers import COMPOSERS
+from degsem.composers.catalogue import COMPOSERS
 from oracle import VECTORS, centroid, cos, fillers, unit
 
 U = {word: unit(vector) for word, vector in VECTORS.items()}

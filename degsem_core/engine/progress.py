@@ -11,10 +11,6 @@ from degsem_core.engine.background import repeating
 _LOG_SECONDS = 15
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
 @contextmanager
 def showing(label: str, measure: Callable[[], tuple[float, int]]) -> Iterator[None]:
     """`measure` gives the share that is done and the tokens read so far."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from degsem_core.base.errors import DegsemError
 from degsem_core.base.manifest import FORMAT_VERSION, MANIFEST, Output, check_version, read_output
+from degsem_core.base.notices import say
 from degsem_core.base.storage import Place, fingerprint
 from degsem_core.config import Config
 from degsem_core.corpus.discover import BUILD_MARKER
@@ -14,7 +15,6 @@ from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.pieces import Shard, cut, pack, trial_shards
 from degsem_core.engine.cluster import Cluster
 from degsem_core.engine.lock import LOCK, locked
-from degsem_core.engine.progress import say
 
 _DONE = "done"
 Facts = dict[str, Any]

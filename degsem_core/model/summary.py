@@ -1,7 +1,7 @@
 """What a build read, kept and dropped."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
 from degsem_core.base.manifest import FORMAT_VERSION, Output, find_output, read_output
 from degsem_core.base.storage import locate
@@ -10,18 +10,36 @@ _STAGES = ("inputs", "parsed", "events", "graph", "imported", "vectors", "phrase
 _BOOKKEEPING = ("groups", "sizes")
 
 
+class Description(TypedDict):
+    """A build or a model. Each stage that has run adds its counts under its own name."""
+
+    format_version: int
+    fingerprint: str
+    versions: dict[str, str]
+    bytes: int
+    tables: dict[str, str]  # the path of each Parquet table
+    settings: dict[str, dict[str, Any]]
+    inputs: NotRequired[dict[str, Any]]
+    parsed: NotRequired[dict[str, Any]]
+    events: NotRequired[dict[str, Any]]
+    graph: NotRequired[dict[str, Any]]
+    imported: NotRequired[dict[str, Any]]
+    vectors: NotRequired[dict[str, Any]]
+    phrases: NotRequired[dict[str, Any]]
+
+
 def public_facts(output: Output) -> dict[str, Any]:
     return {key: value for key, value in output.facts.items() if key not in _BOOKKEEPING}
 
 
-def describe_folder(folder: str) -> dict[str, Any]:
+def describe_folder(folder: str) -> Description:
     """A model or, in a build that has none yet, the stages that have finished."""
     place = locate(folder)
     stages = [output for stage in _STAGES if (output := read_output(place / stage))]
     return describe(stages if stages and not read_output(place / "model") else [find_output(folder, "model")])
 
 
-def describe(outputs: Sequence[Output]) -> dict[str, Any]:
+def describe(outputs: Sequence[Output]) -> Description:
     last = outputs[-1]
     facts = last.facts if last.stage == "model" else {output.stage: public_facts(output) for output in outputs}
     tables = {
@@ -29,7 +47,7 @@ def describe(outputs: Sequence[Output]) -> dict[str, Any]:
         for output in outputs
         for table in sorted({name.partition("/")[0] for name in output.files if name.endswith(".parquet")})
     }
-    return {
+    description = {
         "format_version": FORMAT_VERSION,
         "fingerprint": last.fingerprint,
         "versions": facts.get("versions", {}),
@@ -38,9 +56,10 @@ def describe(outputs: Sequence[Output]) -> dict[str, Any]:
         "settings": {section: values for output in outputs for section, values in output.settings.items()},
         **{stage: facts[stage] for stage in _STAGES if stage in facts},
     }
+    return cast(Description, description)
 
 
-def description_lines(description: Mapping[str, Any]) -> Iterator[str]:
+def description_lines(description: Description) -> Iterator[str]:
     yield from summary_lines(description)
     yield f"size on disk: {description['bytes'] / 1e6:,.1f} MB"
     yield f"format version {description['format_version']}, fingerprint {description['fingerprint']}"

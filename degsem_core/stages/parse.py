@@ -12,13 +12,13 @@ import pyarrow as pa
 
 from degsem_core import parsers
 from degsem_core.base.manifest import Output, read_output
+from degsem_core.base.notices import say
 from degsem_core.base.storage import Place, fingerprint
 from degsem_core.config import Parser
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.passages import Passage
 from degsem_core.corpus.pieces import Shard
 from degsem_core.corpus.raw import READERS, prose, read_passages
-from degsem_core.engine.progress import say
 from degsem_core.engine.workspace import Facts, Workspace
 
 

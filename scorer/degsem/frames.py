@@ -2,11 +2,23 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 Columns = Mapping[str, Any]
+Table = TypeVar("Table")  # what a model makes of columns: a pandas frame in Python, and rows on the command line
+
+
+class Score(TypedDict):
+    """One item's score, and its lexical and event parts. None is a score that cannot be computed."""
+
+    score: float | None
+    lm: float | None
+    ac: float | None
 
 
 def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, list[Any]]:
@@ -14,7 +26,7 @@ def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str,
     return {name: [row[index] for row in rows] for index, name in enumerate(names)}
 
 
-def data_frame(columns: Any) -> Any:
+def data_frame(columns: Columns) -> "DataFrame":
     # Importing pandas takes longer than a query, so the command line does without it.
     import pandas as pd
 

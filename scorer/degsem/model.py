@@ -3,45 +3,47 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, overload
 
 import numpy as np
 
-from degsem.composers import DEFAULT, make_composer
 from degsem.composers.base import Scores
-from degsem.composers.event_space import EventSpace
-from degsem.context import Context, explain
-from degsem.frames import Columns, columns_of, data_frame, plain
-from degsem.knowledge import Knowledge
-from degsem.lexicon import Word
-from degsem.neighbors import p_neighbors, s_neighbors
-from degsem.roles import default_class, read_role
-from degsem.scoring import Scorer
-from degsem.sentences import SentenceReader, is_structured
-from degsem.store import Store
-from degsem.structure import next_roles, sense_clusters
+from degsem.composers.catalogue import DEFAULT, make_scorer
+from degsem.composers.events.space import EventSpace
+from degsem.composers.knowledge import Knowledge
+from degsem.composers.scoring import Scorer
+from degsem.frames import Columns, Score, Table, columns_of, plain
+from degsem.queries.context import Context, explain
+from degsem.queries.neighbors import p_neighbors, s_neighbors
+from degsem.queries.structure import next_roles, sense_clusters
+from degsem.reading.lexicon import Word
+from degsem.reading.roles import default_class, read_role
+from degsem.reading.sentences import is_structured
 from degsem_core.base.errors import DegsemError, unknown
-from degsem_core.model.summary import describe
+from degsem_core.model.store import Store
+from degsem_core.model.summary import Description, describe
 
 if TYPE_CHECKING:
+    from networkx import MultiDiGraph
+    from pandas import DataFrame
+
     from degsem.evaluation.results import Result
-    from degsem.raw_text import Analysis
 
 Texts = str | Iterable[str]
 _SCORERS_KEPT = 8
 
 
-class Model:
-    """Tables come back as `tabulate` makes them from columns: as pandas frames, unless you say otherwise.
+class Model(Generic[Table]):
+    """Tables come back as `tabulate` makes them from columns. With `degsem.load` they are pandas frames.
 
     Scoring verbs take `composer`, and that composer's settings as keywords.
     """
 
-    def __init__(self, folder: str | Path, tabulate: Callable[[Columns], Any] = data_frame) -> None:
+    def __init__(self, folder: str | Path, tabulate: Callable[[Columns], Table]) -> None:
         self.store, self.tabulate = Store(folder), tabulate
         self.knowledge = Knowledge(self.store)
         self.lexicon, self.graph = self.knowledge.lexicon, self.knowledge.graph
-        self.reader = SentenceReader(self.lexicon, lambda texts: [each.sentence() for each in self.analyse(texts)])
+        self.reader = self.knowledge.reader
         self._scorers: dict[str, Scorer] = {}
 
     def __repr__(self) -> str:
@@ -55,13 +57,8 @@ class Model:
         key = json.dumps([composer, settings], sort_keys=True, default=str)
         if key not in self._scorers:
             self._scorers = dict(list(self._scorers.items())[1 - _SCORERS_KEPT :])
-            self._scorers[key] = Scorer(composer.lower(), make_composer(composer, self.knowledge, settings))
+            self._scorers[key] = make_scorer(self.knowledge, composer, **settings)
         return self._scorers[key]
-
-    def analyse(self, texts: Sequence[str]) -> list["Analysis"]:
-        from degsem.raw_text import analyse
-
-        return analyse(texts, self.lexicon, self.store.settings)
 
     def neighbors(
         self,
@@ -71,7 +68,7 @@ class Model:
         top: int = 10,
         similar: bool = False,
         placeholders: bool = False,
-    ) -> Any:
+    ) -> Table:
         """The fillers of `target` beside a word that bears `role`, by LMI; or, if `similar`, its p-neighbours.
 
         A role that is not given stands for all roles, with their counts summed.
@@ -88,12 +85,20 @@ class Model:
     def _cue(self, text: str, role: str | None) -> Word:
         return self.lexicon.word(text, default_class(role), role) if role else self.lexicon.any_class(text)
 
-    def similarity(self, first: Texts, second: Texts, composer: str = DEFAULT, **settings: Any) -> Any:
+    @overload
+    def similarity(self, first: str, second: str, composer: str = ..., **settings: Any) -> Score: ...
+    @overload
+    def similarity(self, first: Texts, second: Texts, composer: str = ..., **settings: Any) -> Table: ...
+    def similarity(self, first: Texts, second: Texts, composer: str = DEFAULT, **settings: Any) -> Score | Table:
         """`score`, and its parts `lm` and `ac`: a dict for one pair, a table for many."""
         a, b = map(self.reader.read, _paired(first, second))
         return self._scores(self.scorer(composer, **settings).similarity(a, b), first, second)
 
-    def fit(self, context: Texts, candidate: Texts, composer: str = DEFAULT, **settings: Any) -> Any:
+    @overload
+    def fit(self, context: str, candidate: str, composer: str = ..., **settings: Any) -> Score: ...
+    @overload
+    def fit(self, context: Texts, candidate: Texts, composer: str = ..., **settings: Any) -> Table: ...
+    def fit(self, context: Texts, candidate: Texts, composer: str = DEFAULT, **settings: Any) -> Score | Table:
         """How well a candidate such as `patient:obj` fits a context: a dict for one, a table for many."""
         items = self.reader.read_fit_items(*_paired(context, candidate))
         return self._scores(self.scorer(composer, **settings).fit(*items), context, candidate)
@@ -107,7 +112,7 @@ class Model:
         placeholders: bool = False,
         composer: str = DEFAULT,
         **settings: Any,
-    ) -> Any:
+    ) -> Table:
         """A role's likeliest fillers, grouped into senses if `clusters` is given; with no role, the likeliest roles."""
         scorer = self.scorer(composer, **settings)
 
@@ -126,11 +131,11 @@ class Model:
 
         return self._each("context", context, columns)
 
-    def start(self, composer: str = DEFAULT, **settings: Any) -> Context:
+    def start(self, composer: str = DEFAULT, **settings: Any) -> Context[Table]:
         """An empty context, to which words are added one by one."""
-        return Context(self, self.scorer(composer, **settings))
+        return Context(self.scorer(composer, **settings), self.tabulate)
 
-    def explain(self, sentence: Texts, top: int = 10, composer: str = DEFAULT, **settings: Any) -> Any:
+    def explain(self, sentence: Texts, top: int = 10, composer: str = DEFAULT, **settings: Any) -> Table:
         """Each role's expectations after each word, a row for each filler."""
 
         def columns(text: str) -> Columns:
@@ -145,42 +150,48 @@ class Model:
 
         return self._each("sentence", sentence, columns)
 
-    def trace(self, sentence: Texts, composer: str = DEFAULT, **settings: Any) -> Any:
+    def trace(self, sentence: Texts, composer: str = DEFAULT, **settings: Any) -> Table:
         """Each word's fit with the words before it, a row a token, to be set against reading times."""
-        from degsem.trace import trace
+        from degsem.queries.trace import trace
 
         texts = [sentence] if isinstance(sentence, str) else list(sentence)
-        return self.tabulate(trace(self, self.scorer(composer, **settings), texts))
+        return self.tabulate(trace(self.scorer(composer, **settings), texts))
 
-    def score(self, stimuli: Any, target: str | None = None, composer: str = DEFAULT, **settings: Any) -> Any:
+    def score(
+        self,
+        stimuli: "str | Path | DataFrame | Columns",
+        target: str | None = None,
+        composer: str = DEFAULT,
+        **settings: Any,
+    ) -> Table:
         """Your table of stimuli, as a file or a frame, with score columns added."""
-        from degsem.stimuli import score_stimuli
+        from degsem.queries.stimuli import score_stimuli
 
-        return self.tabulate(score_stimuli(self, stimuli, target, self.scorer(composer, **settings)))
+        return self.tabulate(score_stimuli(stimuli, target, self.scorer(composer, **settings)))
 
     def evaluate(
         self, task: str, data: str | Path, composer: str = DEFAULT, seed: int = 0, **settings: Any
-    ) -> "Result":
+    ) -> "Result[Table]":
         """Run a benchmark, given as a file or by its name."""
         from degsem.evaluation.results import evaluate
 
-        return evaluate(self, task, data, self.scorer(composer, **settings), seed)
+        return evaluate(task, data, self.scorer(composer, **settings), self.tabulate, seed)
 
     def sweep(
         self, task: str, data: str | Path, vary: Mapping[str, Sequence[Any]], composer: str = DEFAULT, **settings: Any
-    ) -> Any:
+    ) -> Table:
         """A benchmark's score for every combination of some settings' values."""
         from degsem.evaluation.results import sweep
 
-        return self.tabulate(sweep(self, task, data, vary, {"composer": composer, **settings}))
+        return self.tabulate(sweep(self.knowledge, task, data, vary, {"composer": composer, **settings}))
 
-    def subgraph(self, word: str, top: int = 20) -> Any:
+    def subgraph(self, word: str, top: int = 20) -> "MultiDiGraph":
         """A word, its top s-neighbours and the pairs among them, as a NetworkX graph."""
         from degsem.exports.subgraph import subgraph
 
         return subgraph(self.knowledge, self.lexicon.any_class(word), _at_least_one(top))
 
-    def table(self, name: str, columns: list[str] | None = None) -> Any:
+    def table(self, name: str, columns: list[str] | None = None) -> "DataFrame":
         """One of the model's Parquet tables, whole: lexemes, roles, neighbors, pairs, hyperedges-3..."""
         import pyarrow as pa
 
@@ -189,16 +200,16 @@ class Model:
         parts = self.store.output.table(name) or [self.store.output / f"{name}.parquet"]
         return pa.concat_tables(part.read_table(columns) for part in parts).to_pandas()
 
-    def info(self) -> dict[str, Any]:
+    def info(self) -> Description:
         """Settings, sizes, versions, and what was dropped and why."""
         return describe([self.store.output])
 
-    def _scores(self, scores: Scores, *given: Texts) -> Any:
+    def _scores(self, scores: Scores, *given: Texts) -> Score | Table:
         if all(isinstance(texts, str) for texts in given):
-            return {name: plain(part[0]) for name, part in scores._asdict().items()}
+            return Score(score=plain(scores.score[0]), lm=plain(scores.lm[0]), ac=plain(scores.ac[0]))
         return self.tabulate(scores._asdict())
 
-    def _each(self, label: str, texts: Texts, columns: Callable[[str], Columns]) -> Any:
+    def _each(self, label: str, texts: Texts, columns: Callable[[str], Columns]) -> Table:
         """One item's table, or a batch's tables one under the other, with a column that says whose each row is."""
         if isinstance(texts, str):
             return self.tabulate(columns(texts))

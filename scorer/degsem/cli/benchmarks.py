@@ -78,7 +78,7 @@ def analyze(
     from degsem.evaluation.ratings import RatingAnalysis, read_ratings
 
     model, rated = open_model(folder), ratings and read_ratings(ratings)
-    analysis = Analysis(model, model.scorer(composer, **composer_settings(settings)), find_data(data))
+    analysis = Analysis(model.scorer(composer, **composer_settings(settings)), find_data(data))
     tables = [*analysis.tables(), *(RatingAnalysis(analysis, rated).tables() if rated else [])]
     if as_json:
         print_json([table.to_dict() for table in tables])
@@ -113,9 +113,9 @@ def report(
     ] = None,
 ) -> None:
     """Write one offline page with the thesis's tables and plots, our figures beside the published ones."""
-    from degsem.report.results_page import results_page
+    from degsem.pages.results_page import results_page
 
-    write_file(out, results_page(open_model(folder), data, ratings, composer_settings(settings)))
+    write_file(out, results_page(open_model(folder).knowledge, data, ratings, composer_settings(settings)))
 
 
 def fetch(

@@ -147,12 +147,13 @@ def demo(out: BuildFolder = "demo") -> None:
 
     _summarise(build_demo(out), as_json=False)
     model = open_model(out)
-    for command, answer in {
+    answers: dict[str, Any] = {
         f"neighbors {out} book/N --role obj --target root --top 5": model.neighbors("book/N", "obj", "root", 5),
         f'expect {out} "team:nsubj win:root" --role obj --top 5': model.expect("team:nsubj win:root", "obj", 5),
         f'similarity {out} "The army attacked the city" "The town was captured by soldiers"': model.similarity(
             "The army attacked the city", "The town was captured by soldiers"
         ),
-    }.items():
+    }
+    for command, answer in answers.items():
         print(f"\n$ degsem {command}")
         show(answer, as_json=False)

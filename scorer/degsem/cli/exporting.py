@@ -22,7 +22,7 @@ def neo4j(
     """Write lexeme nodes, event nodes and role edges for Neo4j's bulk import."""
     from degsem.exports.neo4j import write_neo4j
 
-    show(write_neo4j(open_model(folder), out, max_size, min_count), as_json)
+    show(write_neo4j(open_model(folder).knowledge, out, max_size, min_count), as_json)
 
 
 @app.command()
@@ -32,7 +32,7 @@ def vectors(
     """Write the word vectors in word2vec's format."""
     from degsem.exports.word2vec import write_word2vec
 
-    write_word2vec(open_model(folder), out, binary)
+    write_word2vec(open_model(folder).knowledge, out, binary)
 
 
 @app.command()

@@ -42,7 +42,7 @@ def neighbors(
 
 
 def _items(first: str | None, second: str | None, pairs: Path | None) -> tuple[Any, Any]:
-    from degsem.stimuli import read_pairs
+    from degsem.reading.stimuli import read_pairs
 
     if pairs and first is None:
         return read_pairs(pairs)
@@ -120,7 +120,7 @@ def trace(
     as_json: Json = False,
 ) -> None:
     """Give each word's fit with the words before it, to be set against reading times."""
-    from degsem.sheets import read_text
+    from degsem.reading.sheets import read_text
 
     if (sentence is None) == (file is None):
         raise DegsemError("Give either a sentence after DIR, or --file FILE.")
@@ -139,14 +139,14 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Show the active context word by word."""
-    from degsem.explanation import explanation, explanation_lines
+    from degsem.queries.explanation import explanation, explanation_lines
 
     model = open_model(folder)
-    found = explanation(model, model.scorer(composer, **composer_settings(settings)), sentence, other, top)
+    found = explanation(model.scorer(composer, **composer_settings(settings)), sentence, other, top)
     if html:
-        from degsem.report.explain_page import explain_page
+        from degsem.pages.explain_page import explain_page
 
-        write_file(html, explain_page(model, found))
+        write_file(html, explain_page(model.knowledge, found))
     if as_json:
         print_json(found)
     else:

@@ -6,7 +6,7 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -54,7 +54,7 @@ def run_alone(command: Callable[..., None]) -> None:
     run(app)
 
 
-def open_model(folder: str) -> "Model":
+def open_model(folder: str) -> "Model[list[dict[str, Any]]]":
     from degsem.frames import records
     from degsem.model import Model
 
@@ -81,10 +81,10 @@ def print_json(value: Any) -> None:
     print(json.dumps(plain(value), allow_nan=False))
 
 
-def show(value: dict[str, Any] | list[dict[str, Any]], as_json: bool) -> None:
+def show(value: Mapping[str, Any] | list[dict[str, Any]], as_json: bool) -> None:
     if as_json:
         print_json(value)
-    elif rows := [value] if isinstance(value, dict) else value:
+    elif rows := [value] if isinstance(value, Mapping) else value:
         _print_aligned(list(rows[0]), [list(row.values()) for row in rows])
     else:
         print("Nothing was found.", file=sys.stderr)
@@ -114,7 +114,7 @@ def _print_aligned(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None
 
 def deliver(rows: list[dict[str, Any]], out: Path | None, as_json: bool) -> None:
     """A table for further analysis: to a file, or to standard output as JSON or TSV."""
-    from degsem.sheets import sheet_text
+    from degsem.reading.sheets import sheet_text
 
     if out:
         write_file(out, sheet_text(rows, "," if out.suffix.lower() == ".csv" else "\t"))

@@ -7,9 +7,9 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from degsem.knowledge import Knowledge
-from degsem.lexicon import Word
-from degsem.sentences import Sentence
+from degsem.composers.knowledge import Knowledge
+from degsem.reading.lexicon import Word
+from degsem.reading.sentences import Sentence
 from degsem_core.base.arrays import Array
 from degsem_core.base.settings import Section
 

@@ -2,23 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from degsem.composers.base import cosine
-from degsem.composers.thesis import Thesis
+from degsem.composers.catalogue import make_scorer
+from degsem.composers.scoring import Scorer
+from degsem.composers.thesis.composer import Thesis
 from degsem.evaluation.catalogue import identify
 from degsem.evaluation.metrics import last_if_missing, precision_at
 from degsem.evaluation.tables import Table
 from degsem.evaluation.task import PARTS
 from degsem.evaluation.tasks.relpron import SUBSETS, Ranking, hearing, rank, read
 from degsem.frames import columns_of
-from degsem.scoring import Scorer
 from degsem_core.base.arrays import Array
-
-if TYPE_CHECKING:
-    from degsem.model import Model
 
 OVERLAP_COSINE = 0.8
 _FUNCTIONS = {"subject": "SBJ", "object": "OBJ"}
@@ -30,11 +27,11 @@ def mean(values: Array) -> float:
 
 
 class Analysis:
-    def __init__(self, model: "Model", scorer: Scorer, path: Path) -> None:
+    def __init__(self, scorer: Scorer, path: Path) -> None:
         items, dataset = read(path), identify(path)
-        self.model, self.scorer, self.items = model, scorer, items
+        self.scorer, self.items = scorer, items
         self._comparable = scorer.name == "thesis" and dataset is not None and dataset.name == "relpron-dev"
-        self.rankings = {slots: rank(model, scorer, hearing(slots)(items)) for slots in SUBSETS}
+        self.rankings = {slots: rank(scorer, hearing(slots)(items)) for slots in SUBSETS}
         self._full = self.rankings[SUBSETS[-1]]
         self._item_heads = np.array([item.head for item in items])
         head_of = {item.term: item.head for item in sorted(items)}
@@ -72,8 +69,10 @@ class Analysis:
         rows = []
         for slots in SUBSETS[-2:]:
             for order in ("heard", "reversed"):
-                scorer = self.model.scorer("thesis", **self.scorer.composer.settings.model_dump() | {"order": order})
-                ranking = rank(self.model, scorer, hearing(slots)(self.items))
+                scorer = make_scorer(
+                    self.scorer.knowledge, "thesis", **self.scorer.composer.settings.model_dump() | {"order": order}
+                )
+                ranking = rank(scorer, hearing(slots)(self.items))
                 rows.append(
                     (f"{slots} AC {order}", *(self._function_map(ranking, "ac", f) for f in _FUNCTIONS.values()))
                 )
@@ -113,8 +112,8 @@ class Analysis:
         return self._per_head("Table 7.7: MAP among the properties of the right head noun", "7.7", by_term)
 
     def _vectors(self, words: Sequence[str], word_class: str = "N") -> Array:
-        rows = [self.model.lexicon.word(word, word_class).row for word in words]
-        return self.model.knowledge.space.take(np.array(rows))
+        rows = [self.scorer.knowledge.lexicon.word(word, word_class).row for word in words]
+        return self.scorer.knowledge.space.take(np.array(rows))
 
     def head_noun_similarity(self) -> Table:
         rows = []

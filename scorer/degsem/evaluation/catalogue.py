@@ -12,10 +12,10 @@ from http.client import HTTPException
 from importlib.resources import files
 from pathlib import Path
 
-from degsem.sheets import MAX_BYTES
+from degsem.reading.sheets import MAX_BYTES
 from degsem_core.base.errors import DegsemError, suggest, unknown
+from degsem_core.base.notices import say
 from degsem_core.base.storage import locate
-from degsem_core.engine.progress import say
 
 _HOST = "https://raw.githubusercontent.com"
 

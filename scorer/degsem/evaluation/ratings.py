@@ -11,7 +11,7 @@ from degsem.evaluation.metrics import spearman
 from degsem.evaluation.tables import Table
 from degsem.evaluation.tasks.relpron import SUBSETS, Item, hearing, rank, read_item
 from degsem.frames import Columns, columns_of
-from degsem.sheets import read_sheet
+from degsem.reading.sheets import read_sheet
 from degsem_core.base.arrays import Array
 from degsem_core.base.errors import DegsemError
 
@@ -111,7 +111,7 @@ class RatingAnalysis:
     def _correlations(self) -> Iterator[Table]:
         analysis, overall, split = self._analysis, [], []
         for slots in SUBSETS:
-            ranking = rank(analysis.model, analysis.scorer, hearing(slots)(self.items))
+            ranking = rank(analysis.scorer, hearing(slots)(self.items))
             scores = [getattr(ranking.scores, part)[ranking.relevant] for part in analysis.parts.values()]
             overall.append((slots, *(spearman(self.means, values) for values in scores)))
             split.append(

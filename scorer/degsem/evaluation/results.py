@@ -1,42 +1,41 @@
 """Running a task, with intervals, a test against addition, and all that is needed to repeat it."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Generic
 
 import numpy as np
 
+from degsem.composers.catalogue import make_scorer
+from degsem.composers.knowledge import Knowledge
+from degsem.composers.scoring import Scorer
 from degsem.evaluation.catalogue import checksum, find_data, identify
 from degsem.evaluation.task import PARTS, Outcome
 from degsem.evaluation.tasks import find_task
-from degsem.frames import Columns, columns_of, format_value, plain, records
-from degsem.scoring import Scorer
+from degsem.frames import Columns, Table, columns_of, format_value, plain, records
 from degsem_core.base.arrays import Array
-
-if TYPE_CHECKING:
-    from degsem.model import Model
 
 RESAMPLES = 1000
 RESULT_VERSION = 1
 
 
 @dataclass
-class Result:
+class Result(Generic[Table]):
     """All but the score itself is worked out when first asked for."""
 
-    model: "Model"
     task: str
     path: Path
     scorer: Scorer
+    tabulate: Callable[[Columns], Table]
     seed: int = 0
 
     def __post_init__(self) -> None:
         self._task = find_task(self.task)
         self._data = self._task.read(self.path)
-        self.outcome = self._task.run(self.model, self.scorer, self._data)
+        self.outcome = self._task.run(self.scorer, self._data)
         self.metric, self.items = self._task.metric, len(self.outcome.covered)
         self.score: float | None = plain(self.outcome.value())
         self.coverage = float(self.outcome.covered.mean())
@@ -46,14 +45,14 @@ class Result:
         return f"<{self.task} {self.metric} {score}, coverage {self.coverage:.1%} of {self.items} items>"
 
     @property
-    def per_item(self) -> Any:
-        return self.model.tabulate(self.outcome.per_item)
+    def per_item(self) -> Table:
+        return self.tabulate(self.outcome.per_item)
 
     @cached_property
     def grid(self) -> Columns:
         """Every subset of the words, by LM, AC and their sum, as in Tables 6.9 and 6.10."""
         subsets = self._task.subsets if self.scorer.composer.has_event_knowledge else {}
-        outcomes = {name: self._task.run(self.model, self.scorer, hear(self._data)) for name, hear in subsets.items()}
+        outcomes = {name: self._task.run(self.scorer, hear(self._data)) for name, hear in subsets.items()}
         return columns_of(
             ["words", *PARTS], [(name, *map(each.value, PARTS.values())) for name, each in outcomes.items()]
         )
@@ -68,7 +67,7 @@ class Result:
         """A paired, two-sided bootstrap test."""
         if self.scorer.name == "addition" or not self._task.uses_composer:
             return None
-        addition = self._task.run(self.model, self.model.scorer("addition"), self._data)
+        addition = self._task.run(make_scorer(self.scorer.knowledge, "addition"), self._data)
         gains = self._resampled - self._resample(addition)
         gains = gains[~np.isnan(gains)]
         tail = (min((gains <= 0).sum(), (gains >= 0).sum()) + 1) / (len(gains) + 1)
@@ -108,7 +107,7 @@ class Result:
                 "against_addition": self.against_addition,
                 "seed": self.seed,
                 **(composer if self._task.uses_composer else {}),
-                "model_fingerprint": self.model.store.output.fingerprint,
+                "model_fingerprint": self.scorer.knowledge.store.output.fingerprint,
                 "data_fingerprint": checksum(self.path.read_bytes()),
                 "dataset": known and known.name,
                 "citation": known and known.citation,
@@ -139,19 +138,21 @@ def _interval(values: Array) -> list[float | None]:
     return np.percentile(values, [2.5, 97.5]).tolist() if len(values) else [None, None]
 
 
-def evaluate(model: "Model", task: str, data: str | Path, scorer: Scorer, seed: int = 0) -> Result:
+def evaluate(
+    task: str, data: str | Path, scorer: Scorer, tabulate: Callable[[Columns], Table], seed: int = 0
+) -> Result[Table]:
     find_task(task)
-    return Result(model, task.lower(), find_data(data), scorer, seed)
+    return Result(task.lower(), find_data(data), scorer, tabulate, seed)
 
 
 def sweep(
-    model: "Model", task: str, data: str | Path, vary: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]
+    knowledge: Knowledge, task: str, data: str | Path, vary: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]
 ) -> Columns:
     """Every combination of the values. `composer` may vary like any setting."""
     choices = [dict(zip(vary, values, strict=True)) for values in itertools.product(*vary.values())]
-    scorers = [model.scorer(**{**fixed, **choice}) for choice in choices]
+    scorers = [make_scorer(knowledge, **{**fixed, **choice}) for choice in choices]
     rows = []
     for choice, scorer in zip(choices, scorers, strict=True):
-        result = evaluate(model, task, data, scorer)
+        result = evaluate(task, data, scorer, records)
         rows.append((*choice.values(), result.score, *result.interval, result.coverage))
     return columns_of([*vary, "score", "low", "high", "coverage"], rows)

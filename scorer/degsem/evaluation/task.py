@@ -3,18 +3,15 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from degsem.composers.base import Scores
+from degsem.composers.scoring import Scorer
 from degsem.evaluation.metrics import spearman
-from degsem.scoring import Scorer
-from degsem.sheets import Row, is_number
+from degsem.reading.sheets import Row, is_number
 from degsem_core.base.arrays import Array, join
-
-if TYPE_CHECKING:
-    from degsem.model import Model
 
 PARTS = {"LM": "lm", "AC": "ac", "LM+AC": "score"}
 
@@ -37,7 +34,7 @@ class Outcome:
 class Task:
     metric: str
     read: Callable[[Path], Any]
-    run: Callable[["Model", Scorer, Any], Outcome]
+    run: Callable[[Scorer, Any], Outcome]
     # The rows of the thesis's grid: each turns the items into those with fewer words.
     subsets: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
     uses_composer: bool = True

@@ -6,21 +6,19 @@ role, and the weights of the row in which the lexeme is the target and the other
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from degsem.composers.knowledge import Knowledge
 from degsem_core.base.columns import glue
 from degsem_core.base.errors import DegsemError
 from degsem_core.base.storage import Place, locate
 from degsem_core.model.edges import Edges
 from degsem_core.model.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from degsem.model import Model
 
 _EVENTS = pa.schema({":ID(Event)": pa.string(), "size:int": pa.int64(), "count:long": pa.int64()})
 _ROLES = pa.schema(
@@ -38,16 +36,18 @@ IMPORT_COMMAND = (
 )
 
 
-def write_neo4j(model: "Model", folder: str | Path, max_size: int | None = None, min_count: int = 1) -> dict[str, Any]:
+def write_neo4j(
+    knowledge: Knowledge, folder: str | Path, max_size: int | None = None, min_count: int = 1
+) -> dict[str, Any]:
     """One part is in memory at a time."""
-    out, output = locate(folder), model.store.output
+    out, output = locate(folder), knowledge.store.output
     if out.children() or Path(folder).is_file():
         raise DegsemError(f"{folder} is not empty, so it is left alone. Choose another --out.")
     vocabulary, events, edges = Vocabulary.of(output), 0, 0
     lexemes = {
         "lexeme:ID(Lexeme)": vocabulary.lexemes,
-        "frequency:long": model.lexicon.frequency,
-        "placeholder:boolean": model.lexicon.is_placeholder,
+        "frequency:long": knowledge.lexicon.frequency,
+        "placeholder:boolean": knowledge.lexicon.is_placeholder,
     }
     with (
         (out / "events.csv").create() as event_file,
@@ -55,7 +55,7 @@ def write_neo4j(model: "Model", folder: str | Path, max_size: int | None = None,
         csv.CSVWriter(event_file, _EVENTS) as event_writer,
         csv.CSVWriter(role_file, _ROLES) as role_writer,
     ):
-        for size, part in _parts(model, max_size):
+        for size, part in _parts(knowledge, max_size):
             found, _ = vocabulary.read(part, size)
             kept = found.count >= min_count
             found, weights = found[kept], part.read_table(["lmi", "z"]).filter(kept)
@@ -70,10 +70,10 @@ def write_neo4j(model: "Model", folder: str | Path, max_size: int | None = None,
     return {"lexemes": len(vocabulary.lexemes), "events": events, "edges": edges, "import_with": IMPORT_COMMAND}
 
 
-def _parts(model: "Model", max_size: int | None) -> Iterator[tuple[int, Place]]:
-    for name, table in model.store.facts["graph"]["tables"].items():
+def _parts(knowledge: Knowledge, max_size: int | None) -> Iterator[tuple[int, Place]]:
+    for name, table in knowledge.store.facts["graph"]["tables"].items():
         if max_size is None or table["size"] <= max_size:
-            yield from ((table["size"], part) for part in model.store.output.table(name))
+            yield from ((table["size"], part) for part in knowledge.store.output.table(name))
 
 
 def _event_ids(edges: Edges, roles: int) -> tuple[pa.Array, np.ndarray]:

@@ -3,9 +3,9 @@
 import networkx as nx
 import numpy as np
 
-from degsem.knowledge import Knowledge
-from degsem.lexicon import Word
-from degsem.neighbors import s_neighbors
+from degsem.composers.knowledge import Knowledge
+from degsem.queries.neighbors import s_neighbors
+from degsem.reading.lexicon import Word
 from degsem_core.base import names
 
 

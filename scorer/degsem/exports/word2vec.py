@@ -1,18 +1,15 @@
 """Vectors in word2vec's text and binary formats."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from degsem.composers.knowledge import Knowledge
 from degsem_core.base.storage import locate
 
-if TYPE_CHECKING:
-    from degsem.model import Model
 
-
-def write_word2vec(model: "Model", path: str | Path, binary: bool = False) -> None:
-    space = model.knowledge.space
+def write_word2vec(knowledge: Knowledge, path: str | Path, binary: bool = False) -> None:
+    space = knowledge.space
     # Both formats end a word at white space, which some imported keys consist of.
     rows = np.flatnonzero([len(key.split()) == 1 and key == key.strip() for key in space.keys.tolist()])
     numbers = b" ".join([b"%.9g"] * space.vectors.shape[1])

@@ -1,21 +1,17 @@
 """Bicknell's items: given an agent and a verb, prefer the congruent patient to the incongruent one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from degsem.composers.scoring import Scorer
 from degsem.evaluation.metrics import last_if_missing
 from degsem.evaluation.task import Outcome, Task
 from degsem.frames import columns_of
-from degsem.roles import CORE_ROLES
-from degsem.scoring import Scorer
-from degsem.sheets import header_key, read_sheet
-from degsem.stimuli import fit_items
+from degsem.reading.roles import CORE_ROLES
+from degsem.reading.sheets import header_key, read_sheet
+from degsem.reading.stimuli import fit_items
 from degsem_core.base.arrays import Array
-
-if TYPE_CHECKING:
-    from degsem.model import Model
 
 
 def read(path: Path) -> list[tuple[str, ...]]:
@@ -26,9 +22,11 @@ def read(path: Path) -> list[tuple[str, ...]]:
     return [tuple(map(row.text, columns)) for row in sheet.rows]
 
 
-def run(model: "Model", scorer: Scorer, items: list[tuple[str, ...]]) -> Outcome:
+def run(scorer: Scorer, items: list[tuple[str, ...]]) -> Outcome:
     good, bad = (
-        scorer.fit(*fit_items(model, columns_of(CORE_ROLES, [(*item[:2], item[patient]) for item in items])))
+        scorer.fit(
+            *fit_items(scorer.knowledge.reader, columns_of(CORE_ROLES, [(*item[:2], item[patient]) for item in items]))
+        )
         for patient in (2, 3)
     )
     order = np.array(sorted(range(len(items)), key=items.__getitem__))

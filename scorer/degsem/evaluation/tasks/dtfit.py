@@ -1,19 +1,16 @@
 """Rated thematic fit, as in DTFit: a column for each role, the last of which holds the candidate, and a rating."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from degsem.composers.base import Scores
+from degsem.composers.scoring import Scorer
 from degsem.evaluation.task import Outcome, Task, correlation
 from degsem.evaluation.tasks.sentence_pairs import RATING
 from degsem.frames import columns_of
-from degsem.scoring import Scorer
-from degsem.sheets import header_key, read_sheet
-from degsem.stimuli import CANDIDATE, CONTEXT, column_role, fit_items
+from degsem.reading.sheets import header_key, read_sheet
+from degsem.reading.stimuli import CANDIDATE, CONTEXT, column_role, fit_items
 from degsem_core.base.errors import DegsemError
-
-if TYPE_CHECKING:
-    from degsem.model import Model
 
 
 class Ratings(NamedTuple):
@@ -37,9 +34,9 @@ def read(path: Path) -> Ratings:
     return Ratings([header[index] for index in columns], items, [row.number(rating) for row in sheet.rows])
 
 
-def run(model: "Model", scorer: Scorer, data: Ratings) -> Outcome:
+def run(scorer: Scorer, data: Ratings) -> Outcome:
     def score(distinct: list[tuple[str, ...]]) -> Scores:
-        return scorer.fit(*fit_items(model, columns_of(data.header, distinct)))
+        return scorer.fit(*fit_items(scorer.knowledge.reader, columns_of(data.header, distinct)))
 
     return correlation(data.items, data.ratings, score)
 

@@ -5,22 +5,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from degsem.composers.base import Scores
+from degsem.composers.scoring import Scorer
 from degsem.evaluation.metrics import average_precision
 from degsem.evaluation.task import Outcome, Task
-from degsem.scoring import Scorer
-from degsem.sentences import Sentence
-from degsem.sheets import Row, read_text
+from degsem.reading.sentences import Sentence
+from degsem.reading.sheets import Row, read_text
 from degsem_core.base import names
 from degsem_core.base.arrays import Array
 from degsem_core.base.errors import DegsemError
-
-if TYPE_CHECKING:
-    from degsem.model import Model
 
 SUBSETS = ("verb", "arg", "hn+verb", "hn+arg", "verb+arg", "hn+verb+arg")
 FUNCTIONS = {"SBJ": names.SUBJECT, "OBJ": names.OBJECT}
@@ -92,8 +89,8 @@ class Ranking:
         )
 
 
-def rank(model: "Model", scorer: Scorer, items: Sequence[Item]) -> Ranking:
-    word = model.lexicon.word
+def rank(scorer: Scorer, items: Sequence[Item]) -> Ranking:
+    word = scorer.knowledge.lexicon.word
     keys = [(FUNCTIONS[item.function], tuple(item.words())) for item in items]
     index = {key: number for number, key in enumerate(sorted(set(keys)))}
     contexts = [
@@ -105,8 +102,8 @@ def rank(model: "Model", scorer: Scorer, items: Sequence[Item]) -> Ranking:
     return Ranking(items, terms, Scores(*(part[[index[key] for key in keys]] for part in scores)))
 
 
-def run(model: "Model", scorer: Scorer, items: Sequence[Item]) -> Outcome:
-    ranking = rank(model, scorer, items)
+def run(scorer: Scorer, items: Sequence[Item]) -> Outcome:
+    ranking = rank(scorer, items)
     precisions, relevant = cache(ranking.precisions), ranking.relevant
     own = Scores(*(part[relevant] for part in ranking.scores))
     per_item = {

@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from degsem.composers.base import Scores
+from degsem.composers.scoring import Scorer
 from degsem.evaluation.task import Outcome, Task, correlation, has_no_number
-from degsem.roles import CORE_ROLES
-from degsem.scoring import Scorer
-from degsem.sheets import Row, read_sheet
-from degsem.stimuli import FIRST, SECOND
+from degsem.reading.roles import CORE_ROLES
+from degsem.reading.sheets import Row, read_sheet
+from degsem.reading.stimuli import FIRST, SECOND
 from degsem_core.base.errors import DegsemError
-
-if TYPE_CHECKING:
-    from degsem.model import Model
 
 RATING = ("score", "rating", "relatednessscore", "similarity", "gold", "input", "meanrat", "mean", "human")
 SUBSETS = ("subj", "root", "obj", "subj+root", "subj+obj", "root+obj", "subj+root+obj")
@@ -67,9 +64,9 @@ def read_rated_pairs(path: Path) -> list[Pair]:
     return [Pair(row.text(first), row.text(second), row.number(rating)) for row in sheet.rows]
 
 
-def run(model: "Model", scorer: Scorer, pairs: Sequence[Pair]) -> Outcome:
+def run(scorer: Scorer, pairs: Sequence[Pair]) -> Outcome:
     def score(distinct: list[tuple[str, str]]) -> Scores:
-        sentences = model.reader.read([text for pair in distinct for text in pair])
+        sentences = scorer.knowledge.reader.read([text for pair in distinct for text in pair])
         return scorer.similarity(sentences[0::2], sentences[1::2])
 
     return correlation([pair[:2] for pair in pairs], [pair.rating for pair in pairs], score)

@@ -3,19 +3,15 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from degsem.composers.base import Scores, cosine
+from degsem.composers.scoring import Scorer
 from degsem.evaluation.task import Outcome, Task, correlation, has_no_number
 from degsem.evaluation.tasks.sentence_pairs import RATING, Pair
-from degsem.scoring import Scorer
-from degsem.sheets import read_sheet
-from degsem.stimuli import FIRST, SECOND
-
-if TYPE_CHECKING:
-    from degsem.model import Model
+from degsem.reading.sheets import read_sheet
+from degsem.reading.stimuli import FIRST, SECOND
 
 _CLASSES = {"n": "N", "v": "V", "j": "J", "a": "J"}
 _TAGGED = re.compile(r"(.+)[-/]([nvja])")
@@ -39,15 +35,15 @@ def read(path: Path) -> list[Pair]:
     return pairs
 
 
-def run(model: "Model", scorer: Scorer, pairs: Sequence[Pair]) -> Outcome:
-    space = model.knowledge.space
+def run(scorer: Scorer, pairs: Sequence[Pair]) -> Outcome:
+    space = scorer.knowledge.space
 
     def score(distinct: list[tuple[str, str]]) -> Scores:
         words = [word for pair in distinct for word in pair]
         rows = np.where(
             [word[-2:] in ("/N", "/V", "/J") for word in words], space.rows(words), space.rows_of_lemmas(words)
         )
-        model.lexicon.report_vectorless([word for word, row in zip(words, rows, strict=True) if row < 0])
+        scorer.knowledge.lexicon.report_vectorless([word for word, row in zip(words, rows, strict=True) if row < 0])
         return Scores.of(cosine(space.take(rows[0::2]), space.take(rows[1::2])))
 
     return correlation([pair[:2] for pair in pairs], [pair.rating for pair in pairs], score, drop_missing=True)

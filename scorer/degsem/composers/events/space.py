@@ -1,0 +1,55 @@
+"""The joined space of the `events` composer, for words inside the graph and outside it."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+
+from degsem.composers.base import Words
+from degsem.composers.knowledge import Knowledge
+from degsem_core.base.arrays import Array, find
+from degsem_core.model import joined
+from degsem_core.model.space import Space
+
+
+class EventSpace:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge, self._store = knowledge, knowledge.store
+        self.table = self._store["events/vectors"]
+        self._centres = {name: self._store[f"events/centre-{name}"] for name in self._store.facts["spaces"]}
+        self._pool = cache(self._find_pool)
+        self._outsider = lru_cache(1 << 14)(self._search)
+
+    def vectors(self, words: Words) -> Array:
+        vectors = self.table[words.nodes]
+        outside = (words.nodes < 0) | self._knowledge.lexicon.is_placeholder[words.nodes]
+        vectors[outside] = 0
+        if (outside := outside & (words.rows >= 0)).any():
+            vectors[outside] = self._embed(words.rows[outside])
+        return vectors
+
+    def _embed(self, rows: Array) -> Array:
+        own = self._knowledge.space
+        parts = {name: np.zeros((len(rows), len(centre)), np.float32) for name, centre in self._centres.items()}
+        parts["words"] = own.take(rows)
+        if "corpus" in parts:
+            corpus = Space(self._store["corpus/keys"], self._store["corpus/vectors"])
+            parts["corpus"] = corpus.take(np.where(rows >= 0, find(corpus.keys, own.keys[rows]), -1))
+        return joined.join_spaces(parts, self._centres)
+
+    def neighbours(self, words: Words, word_class: str) -> tuple[Array, Array]:
+        """The p-neighbours of a flat array of words, each word first among its own, and their cosines."""
+        nodes, cosines = self._store["events/neighbours"][words.nodes], self._store["events/cosines"][words.nodes]
+        for index in np.flatnonzero(words.nodes < 0):
+            nodes[index], cosines[index] = self._outsider(int(words.rows[index]), word_class)
+        return nodes, cosines
+
+    def _find_pool(self, word_class: str) -> tuple[Array, Array]:
+        lexicon = self._knowledge.lexicon
+        usable = np.isin(np.arange(len(lexicon)), lexicon.offered(word_class))
+        pool = joined.neighbour_pool(usable, lexicon.frequency)
+        return pool, self.table[pool]
+
+    def _search(self, row: int, word_class: str) -> tuple[Array, Array]:
+        """A word that has a vector but no events borrows those of its p-neighbours."""
+        nodes, cosines = joined.nearest(self._embed(np.array([row])), np.array([-1]), *self._pool(word_class))
+        return nodes[0], cosines[0]

@@ -1,0 +1,1 @@
+"""The composers that the thesis compares its own with."""

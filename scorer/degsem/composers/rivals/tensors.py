@@ -1,0 +1,69 @@
+"""The composers of §6.2.2, and the Frobenius algebra of equations 6.1 and 6.2, on relational verb matrices."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from degsem.composers.knowledge import Knowledge
+from degsem.composers.rivals.clause import Clause, ClauseComposer
+from degsem_core.base import names
+from degsem_core.base.arrays import Array, unit
+from degsem_core.base.settings import Section
+
+
+def relational_matrix(knowledge: Knowledge, verb: int) -> Array:
+    """Σ subject ⊗ object over the verb's events. Where none has both, the two are taken as independent."""
+    graph, vectors = knowledge.graph, knowledge.unit_vectors
+    _, subjects, subject_counts, _ = graph.links(np.array([verb]), names.ROOT, names.SUBJECT)
+    cues = np.column_stack([np.full(len(subjects), verb), subjects])
+    subject, objects, counts, _ = graph.joint_links(cues, [names.ROOT, names.SUBJECT], names.OBJECT)
+    if len(counts):
+        return (vectors[subjects[subject]].T * counts.astype(np.float32)) @ vectors[objects]
+    _, objects, object_counts, _ = graph.links(np.array([verb]), names.ROOT, names.OBJECT)
+    return np.outer(subject_counts @ vectors[subjects], object_counts @ vectors[objects])
+
+
+class _Terms(NamedTuple):
+    """A missing argument is a vector of ones, which leaves a product as it is."""
+
+    s: Array
+    o: Array
+    verb: Array
+    matrix: Array
+    head_role: str
+
+    @property
+    def copy_subject(self) -> Array:
+        return self.s * (self.matrix @ self.o)
+
+    @property
+    def copy_object(self) -> Array:
+        return self.o * (self.matrix.T @ self.s)
+
+
+def _composer(formula: Callable[[_Terms], Array]) -> type[ClauseComposer]:
+    class Tensor(ClauseComposer[Section]):
+        def __init__(self, knowledge: Knowledge, settings: Section) -> None:
+            super().__init__(knowledge, settings)
+            self._matrix = lru_cache(256)(lambda verb: relational_matrix(knowledge, verb).astype(float))
+
+        def compose_clause(self, clause: Clause) -> Array:
+            verb = unit(self.knowledge.space.vectors[clause.verb.row])
+            s, o = (np.ones_like(verb) if noun is None else noun for noun in (clause.subject, clause.object))
+            return formula(_Terms(s, o, verb, self._matrix(clause.verb.node), clause.head_role))
+
+    return Tensor
+
+
+COMPOSERS = {
+    "frobenius": _composer(lambda t: t.copy_subject if t.head_role == names.SUBJECT else t.copy_object),
+    "relational": _composer(lambda t: t.matrix * np.outer(t.s, t.o)),
+    "kronecker": _composer(lambda t: np.outer(t.verb * t.s, t.verb * t.o)),
+    "copy-subject": _composer(lambda t: t.copy_subject),
+    "copy-object": _composer(lambda t: t.copy_object),
+    "frobenius-add": _composer(lambda t: t.copy_subject + t.copy_object),
+    "frobenius-multiply": _composer(lambda t: t.copy_subject * t.copy_object),
+    "frobenius-outer": _composer(lambda t: np.outer(t.copy_subject, t.copy_object)),
+}

@@ -1,0 +1,1 @@
+"""The composer of §6.3.2."""

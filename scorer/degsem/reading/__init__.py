@@ -1,0 +1,1 @@
+"""What users type, as events: words, roles, sentences and tables."""
