@@ -3,8 +3,8 @@
 spark-submit jobs/graph_stats.py DIR
 """
 
-from degsem.cli.building import stats
-from degsem.cli.shell import run_alone
+from degsem_core.commands.building import stats
+from degsem_core.commands.shell import run_alone
 
 if __name__ == "__main__":
     run_alone(stats)

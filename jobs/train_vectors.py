@@ -3,8 +3,8 @@
 spark-submit jobs/train_vectors.py --out DIR [--vectors SOURCE]
 """
 
-from degsem.cli.building import builder
-from degsem.cli.shell import run_alone
+from degsem_core.commands.building import builder
+from degsem_core.commands.shell import run_alone
 
 if __name__ == "__main__":
     run_alone(builder("vectors"))

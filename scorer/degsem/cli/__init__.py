@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from degsem.cli import benchmarks, building, exporting, querying
-from degsem.cli.shell import new_app, run
+from degsem_core.commands.building import builder, stats
+from degsem_core.commands.shell import new_app, run
 
 app = new_app(help="Build a distributional event graph from a corpus, and compose meanings with it.")
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Build": [building.build, building.events, building.info, building.stats, building.demo, building.install_parser],
+    "Build": [builder("model"), building.events, building.info, stats, building.demo, building.install_parser],
     "Ask": [
         querying.neighbors,
         querying.similarity,

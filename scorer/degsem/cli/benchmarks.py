@@ -7,10 +7,7 @@ import typer
 
 from degsem.cli.shell import (
     Composer,
-    Folder,
-    Json,
     Out,
-    Settings,
     composer_settings,
     deliver,
     open_model,
@@ -19,6 +16,7 @@ from degsem.cli.shell import (
     show_table,
     write_file,
 )
+from degsem_core.commands.shell import Folder, Json, Settings
 
 Task = Annotated[str, typer.Argument(help="relpron, tss, gs2011, sick, pairs, wordsim, dtfit or bicknell.")]
 Data = Annotated[str, typer.Argument(metavar="FILE", help="A file, or a name that `degsem fetch` lists.")]

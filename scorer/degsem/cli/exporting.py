@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from degsem.cli.shell import Folder, Json, Top, new_app, open_model, show, write_file
+from degsem.cli.shell import Top, open_model, show, write_file
+from degsem_core.commands.shell import Folder, Json, new_app
 
 app = new_app(help="Write the graph or the vectors for other tools.")
 File = Annotated[Path, typer.Option(help="The file to write.")]

@@ -5,21 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from degsem.cli.shell import (
-    Composer,
-    Folder,
-    Json,
-    Out,
-    Settings,
-    Top,
-    composer_settings,
-    deliver,
-    open_model,
-    print_json,
-    show,
-    write_file,
-)
+from degsem.cli.shell import Composer, Out, Top, composer_settings, deliver, open_model, print_json, show, write_file
 from degsem_core.base.errors import DegsemError
+from degsem_core.commands.shell import Folder, Json, Settings
 
 _SENTENCE = 'Raw text, or words with roles: "student:nsubj read:root book:obj".'
 Sentence = Annotated[str | None, typer.Argument(help=_SENTENCE)]
