@@ -114,7 +114,10 @@ def is_attested(model, item):
     """Whether the corpus has the term, the verb and the argument in one event, in their roles."""
     (_, role), *clause = item.words()
     cues = np.array([[model.lexicon.word(text, "V" if own == "root" else "N").node for text, own in clause]])
-    return model.lexicon.word(item.term, "N").node in model.graph.joint_links(cues, [own for _, own in clause], role)[1]
+    return (
+        model.lexicon.word(item.term, "N").node
+        in model.graph.joint_links(cues, [own for _, own in clause], role).target
+    )
 
 
 def ablation(model, thesis, files):

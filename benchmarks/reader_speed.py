@@ -23,7 +23,9 @@ def measure(path):
     piece, started = Piece(identify(file)), time.process_time()
     if piece.file.format in LAYOUTS:
         blocks = read_shard(Shard((piece,)))
-        words = sum(extract(block.tokens, config.sentences, config.events).tally["tokens read"] for block in blocks)
+        words = sum(
+            extract(block.tokens, config.events).within(config.sentences).tally["tokens read"] for block in blocks
+        )
     else:
         words = sum(passage.text.count(" ") + 1 for passage in prose(read_passages(piece)))
     return piece.file.format, f"{words:,}", f"{words / (time.process_time() - started):,.0f}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from degsem_core.base.errors import require, unknown
 from degsem_core.base.manifest import Output
@@ -11,11 +12,17 @@ from degsem_core.config import Config, Source
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.parsed import LAYOUTS
 from degsem_core.engine.cluster import Cluster
+from degsem_core.engine.partitioning import Partitioning
 from degsem_core.engine.workspace import Workspace
-from degsem_core.stages import events, inputs, lemmas, parse, phrases
+from degsem_core.stages import events, inputs, lemmas, parse
 from degsem_core.stages.graph.stage import build_graph
 from degsem_core.stages.model.stage import export_model
+from degsem_core.stages.neighbors import list_neighbors
+from degsem_core.stages.phrases.stage import gather_phrases
 from degsem_core.stages.vectors.stage import import_vectors, train_vectors
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
 
 GOALS = ("parse", "events", "graph", "vectors", "model")
 
@@ -43,7 +50,12 @@ class _Stages:
         return build_graph(self.space, self.events)
 
     @cached_property
+    def neighbors(self) -> Output:
+        return list_neighbors(self.space, self.graph)
+
+    @cached_property
     def lemmas(self) -> Output:
+        self.events  # noqa: B018 - its pass over the text writes the lemmas
         return lemmas.write_lemmas(self.space, self.sentences)
 
     @cached_property
@@ -63,8 +75,18 @@ class _Stages:
     @cached_property
     def model(self) -> Output:
         imported, weighted = self.imported, self.graph  # importing first, so that a bad file fails early
-        phrased = phrases.gather_phrases(self.space, self.lemmas, self.vectors)
-        parts = [self.inputs, self.parse, self.events, weighted, self.lemmas, imported, self.trained, phrased]
+        phrased = gather_phrases(self.space, self.lemmas, self.vectors)
+        parts = [
+            self.inputs,
+            self.parse,
+            self.events,
+            weighted,
+            self.lemmas,
+            imported,
+            self.trained,
+            phrased,
+            self.neighbors,
+        ]
         return export_model(self.space, {part.stage: part for part in parts if part})
 
     def finished(self) -> dict[str, Output]:
@@ -78,17 +100,20 @@ def build(
     until: str = "model",
     master: str | None = None,
     add: bool = False,
+    spark: "SparkSession | None" = None,
+    partitioning: Partitioning | None = None,
 ) -> dict[str, Output]:
     """Bring the build in `out` up to date as far as a stage, and give each stage's output.
 
     With no corpora and no sources in the config, the build's own are used. `add` keeps them beside the new.
+    `spark` is your own session, which is left running.
     """
     require("pyspark", "build")
     if until not in GOALS:
         raise unknown("stage", until, GOALS)
     config = config or Config()
     sources = [*config.sources, *(Source(path=str(corpus)) for corpus in corpora)]
-    with Cluster(master) as cluster:
+    with Cluster(master, spark=spark, partitioning=partitioning) as cluster:
         space = Workspace(locate(out), _as_saved(config), cluster)
         with space.claimed(), inputs.undone_if_refused(space):
             stages = _Stages(space, inputs.take_inventory(space, sources, config.input, add))

@@ -40,10 +40,15 @@ def spark(spark_context):
 
 @pytest.fixture(scope="session")
 def build(spark_context):
-    def build(corpora, out, until="model", add=False, **changes):
+    def build(corpora, out, until="model", add=False, partitioning=None, **changes):
         changes = {"vocabulary.min_count": 1} | {key.replace("__", "."): value for key, value in changes.items()}
         return run_build(
-            corpora if isinstance(corpora, list) else [corpora], out, Config().updated(changes), until, add=add
+            corpora if isinstance(corpora, list) else [corpora],
+            out,
+            Config().updated(changes),
+            until,
+            add=add,
+            partitioning=partitioning,
         )
 
     return build

@@ -31,10 +31,10 @@ def test_a_changed_setting_redoes_just_what_depends_on_it(build, toy_corpus, tmp
     changes = {}
     for change, expected in [
         ({}, set()),
-        ({"export__top_k": 3}, {"model"}),
-        ({"graph__alpha": 1}, {"graph", "model"}),
+        ({"export__top_k": 3}, {"neighbors", "model"}),
+        ({"graph__alpha": 1}, {"graph", "neighbors", "model"}),
         ({"vectors__window": 2}, {"vectors", "phrases", "model"}),
-        ({"events__max_distance": 3}, {"events", "graph", "model"}),
+        ({"events__max_distance": 3}, {"events", "graph", "neighbors", "model"}),
     ]:
         before, changes = written(tmp_path), changes | change
         build(toy_corpus, tmp_path, **changes)
@@ -118,10 +118,10 @@ def test_a_second_build_in_one_folder_is_refused(build, toy_corpus, tmp_path):
 def test_a_truncated_model_is_refused_and_mended_by_building_again(build, toy_corpus, tmp_path):
     outputs = build(toy_corpus, tmp_path)
     expected = degsem.load(tmp_path).expect("read:root", "obj")
-    for place in (outputs["model"] / "arrays/pairs/key.npy", outputs["events"].table("participants")[0]):
+    for place in (outputs["model"] / "pairs/part-00000.npy", outputs["events"].table("participants")[0]):
         with open(place.url, "r+b") as file:  # noqa: PTH123
             file.truncate(200)
-    with pytest.raises(DegsemError, match=r"key\.npy is missing or truncated"):
+    with pytest.raises(DegsemError, match=r"part-00000\.npy is missing or truncated"):
         degsem.load(tmp_path)
     build(toy_corpus, tmp_path)
     assert degsem.load(tmp_path).expect("read:root", "obj").equals(expected)

@@ -10,7 +10,7 @@ from degsem_core.events.extract import extract
 
 def run(data, **changes):
     config = Config().updated({"sentences.min_tokens": 1} | {k.replace("__", "."): v for k, v in changes.items()})
-    return extract(read_tokens(data, "conllu"), config.sentences, config.events)
+    return extract(read_tokens(data, "conllu"), config.events).within(config.sentences)
 
 
 def events(sentence, **changes):

@@ -39,7 +39,7 @@ def test_killing_the_driver_in_each_stage(build, toy_folder, tmp_path):
         {"input__shard_bytes": 20_000, "parser__shard_characters": 1500},
     )
     last_good = answers(out)
-    for stage in ("parsed", "events", "graph", "lemmas", "vectors", "phrases", "model"):
+    for stage in ("parsed", "events", "graph", "vectors", "phrases", "neighbors", "model"):
         before = set((out / stage).rglob("*"))
         with started(
             *DEGSEM, "build", corpus, "--out", out, *SETTINGS, "--set", "parser.shard_characters=1500"

@@ -88,7 +88,9 @@ def test_the_rules_take_any_tree(format, words, random):
         "pisa": "{0} {1} {1} {2} O {3}={4}",
     }
     text = "\n".join(line[format].format(number, *word, heads[number]) for number, word in enumerate(words, 1))
-    found = extract(read_tokens(f"{text}\n\n{text}".encode(), format), Sentences(min_tokens=1), Events(noun_heads=True))
+    found = extract(read_tokens(f"{text}\n\n{text}".encode(), format), Events(noun_heads=True)).within(
+        Sentences(min_tokens=1)
+    )
     rows = found.table().to_pylist()
     assert found.tally["sentences kept"] == 2
     assert [{**row, "sentence": 0} for row in rows if row["sentence"]] == [row for row in rows if not row["sentence"]]

@@ -12,8 +12,8 @@ import degsem
 import oracle
 from corpora import TABLE_5_1, TOY_SENTENCES, clause, conllu, participants
 from degsem_core.base.arrays import sort_order
+from degsem_core.engine.partitioning import Partitioning
 from degsem_core.model.edges import table_name
-from degsem_core.stages.graph import stage as graph_stage
 
 
 def edges(graph, size):
@@ -46,7 +46,7 @@ def test_table_5_1_has_its_13_hyperedges(build, tmp_path):
 
 
 @pytest.mark.parametrize("partitioned", [False, True])
-def test_weights_are_equation_5_4_whatever_the_partitioning(build, tmp_path, monkeypatch, partitioned):
+def test_weights_are_equation_5_4_whatever_the_partitioning(build, tmp_path, partitioned):
     draw = random.Random(3)
     nouns = [f"noun{letter}" for letter in "abcdefghijkl"]
     events = [
@@ -58,10 +58,13 @@ def test_weights_are_equation_5_4_whatever_the_partitioning(build, tmp_path, mon
         for _ in range(500)
     ]
     (tmp_path / "a.conllu").write_text(conllu(*(clause(*event) for event in events)))
-    if partitioned:
-        monkeypatch.setattr(graph_stage, "BUCKET_ROWS", 900)
+    sizes = Partitioning(rows_a_bucket=900) if partitioned else None
     graph = build(
-        tmp_path / "a.conllu", tmp_path / "out", "graph", input__shard_bytes=30_000 if partitioned else 1 << 30
+        tmp_path / "a.conllu",
+        tmp_path / "out",
+        "graph",
+        partitioning=sizes,
+        input__shard_bytes=30_000 if partitioned else 1 << 30,
     )["graph"]
     for size in (2, 3, 4):
         found = edges(graph, size)

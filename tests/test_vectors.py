@@ -9,8 +9,10 @@ from scipy import sparse
 import degsem
 from corpora import clause, conllu
 from degsem import DegsemError
+from degsem_core.base.storage import locate
 from degsem_core.engine.cluster import Cluster
 from degsem_core.engine.factorise import factorise
+from degsem_core.engine.scratch import Scratch
 from degsem_core.stages.vectors.importing import import_vectors
 from oracle import VECTORS, cos
 
@@ -94,11 +96,13 @@ def test_trained_vectors_put_like_words_together(build, tmp_path, method):
     assert set(degsem.load(tmp_path / "out").neighbors("cat/N", similar=True, top=2).lexeme) == {"dog/N", "fox/N"}
 
 
-def test_the_distributed_svd_agrees_with_numpys(spark_context):
+def test_the_distributed_svd_agrees_with_numpys(spark_context, tmp_path):
     random = np.random.default_rng(0)
     matrix = (random.random((60, 5)) @ random.random((5, 40))).astype(np.float32)
     blocks = [(rows, sparse.csr_array(matrix[rows])) for rows in np.split(random.permutation(60), 3)]
-    found = factorise(cluster := Cluster(), cluster.spread(blocks), matrix.shape, 4, seed=0)
+    found = factorise(
+        cluster := Cluster(), 1, Scratch(locate(tmp_path)), cluster.spread(blocks), matrix.shape, 4, seed=0
+    )
     u, s, _ = np.linalg.svd(matrix)
     np.testing.assert_allclose(np.abs(found), np.abs(u[:, :4] * s[:4] ** 0.25), atol=1e-3)
 

@@ -78,3 +78,13 @@ def unit(vectors: Array) -> Array:
     """Vectors scaled to length 1 along the last axis. Zero vectors stay zero."""
     length = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None]
     return vectors / np.where(length > 0, length, 1)
+
+
+def narrowed(numbers: Array) -> Array:
+    """Non-negative integers in the smallest type that holds them."""
+    return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))))
+
+
+def chunks(length: int, size: int) -> list[slice]:
+    """Slices that cover a length. There is always one, so that an empty table still has a shape."""
+    return [slice(start, min(start + size, length)) for start in range(0, max(length, 1), size)]

@@ -71,10 +71,16 @@ class Coded:
         return pa.table({name: self.values, "count": counts}).filter(counts > 0)
 
 
-def ids_in(column: pa.ChunkedArray, values: pa.Array) -> Array:
-    """The position among `values` of each string in a dictionary-encoded column, or -1."""
+def ids_in(column: pa.ChunkedArray, values: pa.Array, otherwise: Callable[[pa.Array], pa.Array] | None = None) -> Array:
+    """The position among `values` of each string in a dictionary-encoded column, or -1.
+
+    A string that is not among them is looked for again as `otherwise` respells it.
+    """
     dictionaries = pa.chunked_array([chunk.dictionary for chunk in column.chunks], pa.string())
-    found = pc.index_in(dictionaries, values).fill_null(-1).to_numpy()
+    found = pc.index_in(dictionaries, values)
+    if otherwise:
+        found = pc.coalesce(found, pc.index_in(otherwise(dictionaries), values))
+    found = found.fill_null(-1).to_numpy()
     starts = np.cumsum([0, *map(len, dictionaries.chunks)])
     parts = [found[start:][chunk.indices.to_numpy()] for start, chunk in zip(starts, column.chunks, strict=False)]
     return np.concatenate([np.empty(0, np.int32), *parts])

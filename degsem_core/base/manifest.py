@@ -11,7 +11,7 @@ from typing import Any
 from degsem_core.base.errors import DegsemError
 from degsem_core.base.storage import Place, locate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 
@@ -23,6 +23,7 @@ class Output:
     settings: dict[str, Any] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
     files: dict[str, int] = field(default_factory=dict)  # sizes, by which damage is noticed
+    format_version: int = FORMAT_VERSION
 
     def __truediv__(self, name: str) -> Place:
         return self.folder / name
@@ -36,7 +37,7 @@ class Output:
         return [name for name, place in files.items() if not place.exists() or place.size() != self.files[name]]
 
     def commit(self) -> None:
-        record = {"format_version": FORMAT_VERSION, **vars(self), "folder": self.folder.name}
+        record = {**vars(self), "folder": self.folder.name}
         (self.folder.parent / MANIFEST).write_json(record)
 
 

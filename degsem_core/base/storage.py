@@ -8,10 +8,13 @@ from __future__ import annotations
 import hashlib
 import io
 import json
+import math
 import mmap
+import os
 import shutil
+import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -156,30 +159,85 @@ class Place:
             writer.write_table(table)
 
     def read_array(self) -> np.ndarray:
-        """Mapped where the file is local, so that only what is used is read."""
-        if self.is_local:
-            array = np.asarray(np.load(self.url, mmap_mode="r"))
-            advise(array, "MADV_NOHUGEPAGE")  # or reading one row would make two megabytes resident
-            return array
+        """Mapped, so that only what is used is read. A remote file is mapped from a temporary copy."""
+        with self._on_disk() as file:
+            try:
+                shape, dtype = _read_array_header(file)
+                pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                array = np.ndarray(shape, dtype, pages, file.tell())
+            except (ValueError, TypeError) as error:
+                raise DegsemError(f"{self} is damaged: {error}") from None
+        advise(array, "MADV_NOHUGEPAGE")  # or reading one row would make two megabytes resident
+        return array
+
+    @contextmanager
+    def _on_disk(self) -> Iterator[IO[bytes]]:
         with self.open() as file:
-            return np.load(io.BytesIO(file.read()))
+            if self.is_local:
+                yield file
+                return
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(file, copy, 1 << 22)
+                copy.seek(0)
+                yield copy
+
+    def read_rows(self, rows: range) -> np.ndarray:
+        """Neighbouring rows of an array, without fetching the others."""
+        with self.open() as file:
+            (_, *row_shape), dtype = _read_array_header(file)
+            row_bytes = math.prod(row_shape) * dtype.itemsize
+            file.seek(rows.start * row_bytes, io.SEEK_CUR)
+            return np.frombuffer(file.read(len(rows) * row_bytes), dtype).reshape(len(rows), *row_shape)
 
     def write_array(self, array: np.ndarray) -> None:
+        self.write_blocks([array], len(array))
+
+    def write_blocks(self, blocks: Iterable[np.ndarray], rows: int) -> None:
+        """An .npy file of so many rows, written as they come."""
         with self.create() as file:
-            write_array_header(file, array.dtype, array.shape)
-            file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+            for number, block in enumerate(blocks):
+                if number == 0:
+                    header = np.lib.format.header_data_from_array_1_0(block)
+                    header |= {"shape": (rows, *block.shape[1:]), "fortran_order": False}
+                    np.lib.format.write_array_header_1_0(file, header)
+                file.write(np.ascontiguousarray(block).reshape(-1).view(np.uint8).data)
+
+    def write_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Several arrays as the fields of one record. Unlike an .npz, such an .npy file can be mapped."""
+        fields = [(name, array.dtype, array.shape) for name, array in arrays.items()]
+        record = np.zeros(1, np.dtype(fields, align=True))
+        for name, array in arrays.items():
+            record[name][0] = array
+        self.write_array(record)
+
+    def read_arrays(self) -> dict[str, np.ndarray]:
+        record = self.read_array()
+        return {name: record[name][0] for name in record.dtype.names or ()}
+
+
+def _read_array_header(file: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
+    np.lib.format.read_magic(file)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+    if dtype.hasobject:
+        raise ValueError("it holds Python objects")
+    return shape, dtype
 
 
 def advise(array: Any, advice: str) -> None:
     """Tell the system how a mapped array is used. Systems and arrays that take no advice are left as they are."""
+    while isinstance(array, np.ndarray):
+        array = array.base
     with suppress(AttributeError, OSError):
-        array.base.base.madvise(getattr(mmap, advice))
+        array.madvise(getattr(mmap, advice))
 
 
-def write_array_header(file: IO[bytes], dtype: np.dtype, shape: tuple[int, ...]) -> None:
-    """Begin an .npy file, whose rows can then be written as they come."""
-    header = {"descr": np.lib.format.dtype_to_descr(dtype), "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(file, header)
+def release(array: np.ndarray) -> None:
+    """Let go of the pages of a mapped array. The system maps many rows for each one read, which adds up."""
+    advise(array, "MADV_DONTNEED")
+
+
+def cache_folder() -> Place:
+    return locate(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "degsem")
 
 
 def table_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
@@ -191,5 +249,5 @@ def table_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
     return pq.ParquetWriter(file, schema, use_dictionary=words, write_statistics=False, store_schema=False)
 
 
-def part_name(key: int | str) -> str:
-    return f"part-{key:05d}.parquet" if isinstance(key, int) else f"part-{key}.parquet"
+def part_name(key: int | str, ending: str = "parquet") -> str:
+    return f"part-{key:05d}.{ending}" if isinstance(key, int) else f"part-{key}.{ending}"

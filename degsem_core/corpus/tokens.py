@@ -1,6 +1,7 @@
 """The token table: what every format and parser becomes, and all that the event rules read."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -44,6 +45,10 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.sentence)
+
+    @cached_property
+    def sentence_lengths(self) -> Array:
+        return np.diff(np.searchsorted(self.sentence, np.arange(self.sentence_count + 1)))
 
     def where(self, *relations: int) -> Array:
         """The rows that bear one of the relations."""

@@ -9,6 +9,7 @@ import re
 import shutil
 import sys
 import tempfile
+import uuid
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -20,17 +21,21 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from degsem_core.base.errors import DegsemError, require
-from degsem_core.engine.progress import showing
+from degsem_core.engine.partitioning import Partitioning
+from degsem_core.engine.progress import Bar, showing
 
 if TYPE_CHECKING:
     from pyspark import RDD, SparkContext
+    from pyspark.sql import SparkSession
 
 T = TypeVar("T")
 R = TypeVar("R")
+Tick = Callable[..., None]
 
 _ENGINE = Path(__file__).resolve().parent
 _PACKAGE = _ENGINE.parent
 QUIET_JVM = f"-Dlog4j2.configurationFile={(_ENGINE / 'log4j2.properties').as_uri()}"
+_OWNER = "spark.degsem.owner"  # marks a context as ours to stop
 _WORKER_ENVIRONMENT = {
     # Without these, glibc maps and unmaps every large array, and page faults take a third of the time.
     "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
@@ -49,8 +54,18 @@ _LOCAL_SETTINGS = {
 
 
 class Cluster:
-    def __init__(self, master: str | None = None, settings: Mapping[str, str] | None = None) -> None:
-        self._master, self._settings, self._cleanup = master, dict(settings or {}), ExitStack()
+    def __init__(
+        self,
+        master: str | None = None,
+        settings: Mapping[str, str] | None = None,
+        spark: "SparkSession | None" = None,
+        partitioning: Partitioning | None = None,
+    ) -> None:
+        if master and spark:
+            raise DegsemError("Give either a master or a SparkSession, which has its own.")
+        self._master, self._settings, self._spark, self._cleanup = master, dict(settings or {}), spark, ExitStack()
+        self.partitioning = partitioning or Partitioning()
+        self.bar = Bar("")
 
     def __enter__(self) -> "Cluster":
         return self
@@ -60,17 +75,15 @@ class Cluster:
 
     @cached_property
     def context(self) -> "SparkContext":
-        """The context that is running, or spark-submit's, or a new one."""
+        """That of the caller's session; else the one that is running, or spark-submit's, or a new one."""
         require("pyspark", "build")
         with warnings.catch_warnings(action="ignore"):
-            from pyspark import SparkContext
-
-            context = SparkContext._active_spark_context or self._start()
+            context = _context_of(self._spark) if self._spark else self._find_or_start()
         if not _is_local(context):
             self._ship_package(context)
         return context
 
-    def _start(self) -> "SparkContext":
+    def _find_or_start(self) -> "SparkContext":
         from pyspark import SparkConf, SparkContext
 
         java = Path(os.environ["JAVA_HOME"]) / "bin" if os.environ.get("JAVA_HOME") else None
@@ -80,7 +93,7 @@ class Cluster:
                 "Run: sudo apt-get install openjdk-17-jre-headless (on macOS: brew install openjdk@17)"
             )
         settings = {f"spark.executorEnv.{name}": value for name, value in _WORKER_ENVIRONMENT.items()}
-        settings |= {"spark.app.name": "degsem", "spark.ui.showConsoleProgress": "false"}
+        settings |= {"spark.app.name": "degsem", "spark.ui.showConsoleProgress": "false", _OWNER: uuid.uuid4().hex}
         submitted = "PYSPARK_GATEWAY_PORT" in os.environ
         if self._master or not submitted:
             settings["spark.master"] = self._master or "local[*]"
@@ -90,12 +103,13 @@ class Cluster:
             if settings["spark.master"].startswith("local"):
                 settings = _LOCAL_SETTINGS | settings
         try:
-            context = SparkContext(conf=SparkConf().setAll(list(settings.items())))
+            context = SparkContext.getOrCreate(SparkConf().setAll(list(settings.items())))
         except Exception as error:
             raise DegsemError(f"Spark did not start: {_cause(error)}") from error
-        self._cleanup.callback(context.stop)
-        if submitted:
-            context.setLogLevel("WARN")
+        if context.getConf().get(_OWNER) == settings[_OWNER]:
+            self._cleanup.callback(context.stop)
+            if submitted:
+                context.setLogLevel("WARN")
         return context
 
     def _ship_package(self, context: "SparkContext") -> None:
@@ -120,45 +134,77 @@ class Cluster:
     def spread(self, items: Sequence[T]) -> "RDD[T]":
         return self.context.parallelize(items, max(len(items), 1))
 
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """The steps that run inside share one progress bar."""
+        with showing(name) as self.bar:
+            yield
+
+    @contextmanager
+    def step(self, label: str, share: float, work: float) -> Iterator[Tick]:
+        """A share of the stage. Its tasks call what this gives with each amount of the `work` that they finish."""
+        from pyspark.accumulators import AddingAccumulatorParam
+
+        done = self.context.accumulator(np.zeros(2), AddingAccumulatorParam(np.zeros(2)))
+        with _plain_errors(), self.bar.step(label, share, lambda: (done.value[0] / work, int(done.value[1]))):
+            yield lambda amount=1, tokens=0: done.add(np.array([amount, tokens], float))
+
     def map(
         self,
         label: str,
+        share: float,
         task: Callable[[T], R],
         items: Sequence[T],
         costs: Sequence[float] | None = None,
         tokens: Callable[[R], int] = lambda _: 0,
     ) -> list[R]:
-        """One task an item. Results come to the driver, so they are small."""
+        """A step of one task an item. Results come to the driver, so they are small."""
         if not items:
             return []
-        from pyspark.accumulators import AddingAccumulatorParam
+        amounts = np.ones(len(items)) if costs is None else np.array(costs, float) + 1e-9
+        with self.step(label, share, amounts.sum()) as tick:
 
-        shares = np.ones(len(items)) if costs is None else np.array(costs, float) + 1e-9
-        done = self.context.accumulator(np.zeros(2), AddingAccumulatorParam(np.zeros(2)))
+            def run(job: tuple[T, float]) -> R:
+                result = task(job[0])
+                tick(job[1], tokens(result))
+                return result
 
-        def run(job: tuple[T, float]) -> R:
-            result = task(job[0])
-            done.add(np.array([job[1], tokens(result)]))
-            return result
+            return self.spread(list(zip(items, amounts, strict=True))).map(run).collect()
 
-        with _plain_errors(), showing(label, lambda: (done.value[0], int(done.value[1]))):
-            return self.spread(list(zip(items, shares / shares.sum(), strict=True))).map(run).collect()
+    def scatter(
+        self, label: str, share: float, task: Callable[[T], Iterable[tuple[int, R]]], items: Sequence[T], buckets: int
+    ) -> "RDD[R]":
+        """The first half of a shuffle. Tasks give (bucket, block) pairs; partition i then has bucket i's blocks."""
+        with self.step(label, share, len(items)) as tick:
 
-    def exchange(self, items: Sequence[T], scatter: Callable[[T], Iterable[tuple[int, R]]], buckets: int) -> "RDD[R]":
-        """A shuffle: `scatter` gives (bucket, block) pairs, and partition i of the result is bucket i's blocks."""
-        return self.spread(items).flatMap(scatter).partitionBy(buckets, int).values()
+            def run(item: T) -> Iterator[tuple[int, R]]:
+                yield from task(item)
+                tick()
 
-    @contextmanager
-    def running(self, label: str) -> Iterator[None]:
-        """Show the progress of the Spark jobs that run inside, and word their failures."""
-        tracker = self.context.statusTracker()
+            # Asking for one more bucket, which is empty, runs the tasks now.
+            shuffled = self.spread(items).flatMap(run).partitionBy(buckets + 1, int).values()
+            self.context.runJob(shuffled, list, [buckets])
+            return shuffled
 
-        def measure() -> tuple[float, int]:
-            stages = [stage for stage in map(tracker.getStageInfo, tracker.getActiveStageIds()) if stage]
-            return sum(stage.numCompletedTasks for stage in stages) / max(sum(s.numTasks for s in stages), 1), 0
+    def gather(
+        self, label: str, share: float, task: Callable[[int, Iterator[T]], R], shuffled: "RDD[T]", buckets: range
+    ) -> list[R]:
+        """The second half: a task for each of some buckets, which gets its number and its blocks."""
+        with self.step(label, share, len(buckets)) as tick:
 
-        with _plain_errors(), showing(label, measure):
-            yield
+            def run(bucket: int, blocks: Iterable[T]) -> list[R]:
+                result = task(bucket, iter(blocks))
+                tick()
+                return [result]
+
+            return self.context.runJob(shuffled.mapPartitionsWithIndex(run), list, buckets)
+
+
+def _context_of(spark: "SparkSession") -> "SparkContext":
+    try:
+        return spark.sparkContext
+    except (AttributeError, NotImplementedError):
+        raise DegsemError("degsem needs a classic SparkSession. Spark Connect has no RDDs to build with.") from None
 
 
 def _is_local(context: "SparkContext") -> bool:

@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from degsem_core.base.arrays import Array
-from degsem_core.engine.cluster import Cluster
+from degsem_core.base.storage import Place, release
+from degsem_core.engine.cluster import Cluster, Tick
+from degsem_core.engine.scratch import Scratch, zeros_on_disk
 
 if TYPE_CHECKING:
     from pyspark import RDD
@@ -19,38 +21,62 @@ _PASSES = 3
 _EIGENVALUE_POWER = 0.25  # flatter than the usual ½, which the tune sets prefer
 
 
-def factorise(cluster: Cluster, blocks: "RDD[RowBlock]", shape: tuple[int, int], rank: int, seed: int) -> Array:
+def factorise(
+    cluster: Cluster,
+    share: float,
+    scratch: Scratch,
+    blocks: "RDD[RowBlock]",
+    shape: tuple[int, int],
+    rank: int,
+    seed: int,
+) -> Array:
     """Rows of U·Σ^¼, by randomised subspace iteration (Halko, Martinsson and Tropp, 2011).
 
-    Only matrices of `rank` columns reach the driver. Columns past the matrix's own rank are zero.
+    Each partition is one block. The result is mapped from disk, and its columns past the matrix's own rank are zero.
     """
     from pyspark import StorageLevel
 
     blocks = blocks.persist(StorageLevel.DISK_ONLY)
-    lanes = max(cluster.context.defaultParallelism, 1)
     basis = np.random.default_rng(seed).standard_normal((shape[1], min(rank + _EXTRA_COLUMNS, *shape)), np.float32)
-    for _ in range(_PASSES):
-        basis = np.linalg.qr(_times_gram(cluster, blocks.coalesce(lanes), basis))[0]
-    shared = cluster.share(basis)
-    projected = np.zeros((shape[0], basis.shape[1]), np.float32)
-    for rows, values in blocks.map(lambda block: (block[0], block[1] @ shared())).toLocalIterator(True):
-        projected[rows] = values
+    with cluster.step("factorising", share, (_PASSES + 1) * blocks.getNumPartitions()) as tick:
+        for _ in range(_PASSES):
+            basis = _orthonormal(_times_gram(cluster, scratch, blocks, basis, tick))
+        shared = scratch.share([basis], len(basis))
+
+        def project(block: RowBlock) -> tuple[list[Place], Array]:
+            projected = block[1] @ shared()
+            (file := scratch.new_file()).write_arrays({"rows": block[0], "values": projected})
+            tick()
+            return [file], (projected.T @ projected).astype(float)
+
+        files, gram = blocks.map(project).treeReduce(lambda a, b: (a[0] + b[0], a[1] + b[1]))
     blocks.unpersist()
 
-    squares, rotation = np.linalg.eigh((projected.T @ projected).astype(float))
+    squares, rotation = np.linalg.eigh(gram)
     top = np.argsort(-squares)[:rank]
     top = top[squares[top] > 1e-9 * squares.max(initial=0)]
-    vectors = np.zeros((shape[0], rank), np.float32)
-    vectors[:, : len(top)] = projected @ (rotation[:, top] / squares[top] ** ((1 - _EIGENVALUE_POWER) / 2)).astype(
-        np.float32
-    )
+    scaling = (rotation[:, top] / squares[top] ** ((1 - _EIGENVALUE_POWER) / 2)).astype(np.float32)
+    vectors = zeros_on_disk(shape[0], rank)
+    for file in files:
+        part = file.read_arrays()
+        vectors[part["rows"], : len(top)] = part["values"] @ scaling
+        release(vectors)
     return vectors
 
 
-def _times_gram(cluster: Cluster, blocks: "RDD[RowBlock]", basis: Array) -> Array:
+def _orthonormal(basis: Array) -> Array:
+    return linalg.qr(basis, mode="economic", overwrite_a=True, check_finite=False)[0]
+
+
+def _times_gram(cluster: Cluster, scratch: Scratch, blocks: "RDD[RowBlock]", basis: Array, tick: Tick) -> Array:
     """MᵀM times the basis."""
-    shared = cluster.share(basis)
-    return blocks.map(lambda block: block[1].T @ (block[1] @ shared())).treeReduce(np.add)
+    shared = scratch.share([basis], len(basis))
+
+    def multiply(block: RowBlock) -> Array:
+        tick()
+        return block[1].T @ (block[1] @ shared())
+
+    return blocks.coalesce(max(cluster.context.defaultParallelism, 1)).map(multiply).treeReduce(np.add)
 
 
 def positive_pmi(counts: sparse.csr_array, row_sums: Array, column_shares: Array) -> sparse.csr_array:

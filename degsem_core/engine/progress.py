@@ -1,35 +1,84 @@
-"""Progress on standard error: one line that updates on a terminal, and a line now and then in a log."""
+"""Progress on standard error: one bar a stage on a terminal, and a line now and then in a log.
 
-import sys
+A stage is made of steps, each worth a share of its bar. Until some work is known to be done, the bar
+pulses and shows no figure.
+"""
+
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from degsem_core.base.notices import say
 from degsem_core.engine.background import repeating
 
-_LOG_SECONDS = 15
+Measure = Callable[[], tuple[float, int]]  # the part of a step that is done, and the tokens that it has read
+LOG_SECONDS = 15.0
+_REDRAW_SECONDS = 0.2
+
+
+def unmeasured() -> tuple[float, int]:
+    return 0, 0
+
+
+class Bar:
+    def __init__(self, stage: str) -> None:
+        self.stage, self._started = stage, time.monotonic()
+        self._done, self._tokens = 0.0, 0
+        # Replaced whole, since another thread reads it: the label, the bar before and after, and the measure.
+        self._step: tuple[str, float, float, Measure] = ("", 0, 0, unmeasured)
+
+    @contextmanager
+    def step(self, label: str, share: float, measure: Measure = unmeasured) -> Iterator[None]:
+        start = self._step[2]
+        self._step = (label, start, start + share, measure)
+        yield
+        self._tokens += measure()[1]
+        self._step = ("", start + share, start + share, unmeasured)
+
+    def done(self) -> float:
+        """From 0 to 1. It never falls, though Spark may run a task twice."""
+        _, start, stop, measure = self._step
+        self._done = min(max(self._done, start + (stop - start) * min(measure()[0], 1)), 1)
+        return self._done
+
+    def status(self, finished: bool = False) -> str:
+        (label, *_, measure), done, seconds = self._step, self.done(), time.monotonic() - self._started
+        tokens, has_figure = self._tokens + measure()[1], done >= 0.01 and not finished
+        parts = [
+            label,
+            f"{done:.0%}" if has_figure else f"{seconds:.1f} s",
+            f"{tokens / seconds:,.0f} tokens/s" if tokens else "",
+            f"{timedelta(seconds=round(seconds * (1 - done) / done))} left" if has_figure else "",
+        ]
+        return ", ".join(filter(None, parts))
 
 
 @contextmanager
-def showing(label: str, measure: Callable[[], tuple[float, int]]) -> Iterator[None]:
-    """`measure` gives the share that is done and the tokens read so far."""
-    started, terminal = time.monotonic(), sys.stderr.isatty()
+def showing(stage: str) -> Iterator[Bar]:
+    bar, console = Bar(stage), Console(stderr=True)
+    with _drawing(bar, console) if console.is_interactive else _logging(bar):
+        yield bar
+    say(f"{stage}: {bar.status(finished=True)}")
 
-    def show(last: bool) -> None:
-        (share, tokens), seconds = measure(), time.monotonic() - started
-        parts = [f"{seconds:.1f} s" if last else f"{min(share, 1):.0%}"]
-        if tokens:
-            parts.append(f"{tokens / seconds:,.0f} tokens/s")
-        if 0 < share < 1 and not last:
-            parts.append(f"{timedelta(seconds=round(seconds * (1 - share) / share))} left")
-        line = f"{label}: {', '.join(parts)}"
-        print(f"\r\x1b[K{line}" if terminal else line, end="" if terminal and not last else "\n", file=sys.stderr)
 
-    try:
-        with repeating(0.5 if terminal else _LOG_SECONDS, lambda: show(last=False)):
+@contextmanager
+def _logging(bar: Bar) -> Iterator[None]:
+    with repeating(LOG_SECONDS, lambda: say(f"{bar.stage}: {bar.status()}")):
+        yield
+
+
+@contextmanager
+def _drawing(bar: Bar, console: Console) -> Iterator[None]:
+    columns = TextColumn(bar.stage), BarColumn(30), TextColumn("{task.description}")
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task("", total=None)
+
+        def redraw() -> None:
+            progress.update(task, description=bar.status(), completed=bar.done(), total=1 if bar.done() else None)
+
+        with repeating(_REDRAW_SECONDS, redraw):
             yield
-    finally:
-        if terminal:
-            print("\r\x1b[K", end="", file=sys.stderr)
-    show(last=True)

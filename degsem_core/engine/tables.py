@@ -1,17 +1,14 @@
-"""Tables that are too large to hold: written a block at a time, read a slice at a time, summed as they grow."""
+"""Tables that are too large to hold: written a block at a time, and read a slice at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from degsem_core.base.columns import sum_counts
 from degsem_core.base.manifest import Output
 from degsem_core.base.storage import Place, table_writer
-from degsem_core.engine.cluster import Cluster
 
 
 class Appender:
@@ -49,41 +46,3 @@ def slices(output: Output, groups_each: int) -> list[Slice]:
         for name, groups in sorted(output.facts["groups"].items())
         for start in range(0, groups, groups_each)
     ]
-
-
-class CountTable:
-    """Counts by one or more strings, merged now and then so that memory follows the vocabulary."""
-
-    def __init__(self, *keys: str) -> None:
-        self._tables = [pa.schema({**dict.fromkeys(keys, pa.string()), "count": pa.int64()}).empty_table()]
-
-    def add(self, counts: pa.Table) -> None:
-        self._tables.append(counts)
-        if len(self._tables) > 32:
-            self._tables = [self.total()]
-
-    def total(self) -> pa.Table:
-        return sum_counts(*self._tables)
-
-
-def total_counts(cluster: Cluster, parts: Sequence[Place], min_count: int = 1) -> pa.Table:
-    """The sum of many count tables, in the order of the first column. Only rows that reach the floor come back."""
-    lanes = max(1, len(parts) // 64)
-
-    def scatter(batch: Sequence[Place]) -> Iterator[tuple[int, pa.Table]]:
-        table = sum_counts(*(part.read_table() for part in batch))
-        lane = pc.binary_length(table[0]).to_numpy() % lanes
-        return ((index, table.filter(lane == index)) for index in range(lanes))
-
-    def gather(tables: Iterable[pa.Table]) -> list[pa.Table]:
-        total = sum_counts(*tables)
-        return [total.filter(pc.greater_equal(total["count"], min_count))]
-
-    batches = [parts[start : start + 16] for start in range(0, len(parts), 16)]
-    if len(batches) <= 2:
-        # Few enough for the driver, which saves a small build two Spark stages.
-        found = gather(part.read_table() for part in parts)
-    else:
-        found = cluster.exchange(batches, scatter, lanes).mapPartitions(gather).collect()
-    table = pa.concat_tables(found)
-    return table.sort_by([(name, "ascending") for name in table.column_names]).combine_chunks()

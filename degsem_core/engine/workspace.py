@@ -1,12 +1,12 @@
 """A build's folder: claiming it, and running a stage only when its output is out of date."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 from degsem_core.base.errors import DegsemError
-from degsem_core.base.manifest import FORMAT_VERSION, MANIFEST, Output, check_version, read_output
+from degsem_core.base.manifest import FORMAT_VERSION, Output, check_version, read_output
 from degsem_core.base.notices import say
 from degsem_core.base.storage import Place, fingerprint
 from degsem_core.config import Config
@@ -15,6 +15,7 @@ from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.pieces import Shard, cut, pack, trial_shards
 from degsem_core.engine.cluster import Cluster
 from degsem_core.engine.lock import LOCK, locked
+from degsem_core.model.derived import DERIVED
 
 _DONE = "done"
 Facts = dict[str, Any]
@@ -54,24 +55,34 @@ class Workspace:
         (self.root / BUILD_MARKER).write_json({"format_version": FORMAT_VERSION, "settings": self.config.model_dump()})
 
     def stage(
-        self, name: str, settings: Mapping[str, Any], inputs: Sequence[Any], work: Callable[[Place], Facts]
+        self,
+        name: str,
+        settings: Mapping[str, Any],
+        inputs: Sequence[Any],
+        work: Callable[[Place], Facts],
+        version: int = 1,
+        has_bar: bool = True,
     ) -> Output:
-        """Give the stage's output, after running `work` into a fresh folder if need be."""
-        key = fingerprint(FORMAT_VERSION, settings, inputs)
+        """Give the stage's output, after running `work` into a fresh folder if need be.
+
+        `version` is raised when the same inputs and settings come to give another output.
+        """
+        key = fingerprint(version, settings, inputs)
         current = read_output(self.root / name)
         if current and current.fingerprint == key and not current.damaged():
             say(f"{name}: up to date")
             return current
         folder = self.root / name / key
         folder.remove()
-        facts = work(folder)
+        with self.cluster.stage(name) if has_bar else nullcontext():
+            facts = work(folder)
         return self.commit(Output(name, key, folder, dict(settings), facts, folder.sizes()))
 
     def commit(self, output: Output) -> Output:
-        """Publish an output, and only then delete what it replaces."""
+        """Publish an output, and only then delete what it replaces and what was derived from that."""
         output.commit()
         for stale in output.folder.parent.children():
-            if stale.name not in (MANIFEST, output.folder.name) and is_fingerprint(stale.name):
+            if stale.name != output.folder.name and (is_fingerprint(stale.name) or stale.name in DERIVED):
                 stale.remove()
         return output
 
@@ -98,22 +109,19 @@ class Workspace:
         return finished, [*trials, *pack(pieces.values(), shard_bytes)]
 
     def run_shards(
-        self, label: str, folder: Place, shards: Sequence[Shard], work: Callable[[Shard, Place], Facts]
+        self, label: str, share: float, folder: Place, shards: Sequence[Shard], work: Callable[[Shard, Place], Facts]
     ) -> list[Facts]:
-        """`work` names the files that it wrote. Each shard's report is written last, and marks it done."""
-
-        def task(shard: Shard) -> Facts:
-            facts = work(shard, folder)
-            facts["files"] = {name: (folder / name).size() for name in facts["files"]}
-            report = {"key": shard.key, "limit": shard.limit, "pieces": [piece.key for piece in shard.pieces], **facts}
-            (folder / _DONE / f"{shard.key}.json").write_json(report)
-            return report
-
         def tokens(report: Facts) -> int:
             return report.get("tally", {}).get("tokens read", 0)
 
+        def task(shard: Shard) -> Facts:
+            return mark_done(shard, folder, work(shard, folder))
+
         shards = sorted(shards, key=lambda shard: -shard.cost)
-        return self.cluster.map(label, task, shards, [shard.cost for shard in shards], tokens)
+        return self.cluster.map(label, share, task, shards, [shard.cost for shard in shards], tokens)
+
+    def sharded_folder(self, name: str, settings: Mapping[str, Any], version: int = 1) -> Place:
+        return self.root / name / fingerprint(version, settings)
 
     def sharded_stage(
         self,
@@ -124,18 +132,29 @@ class Workspace:
         summarise: Callable[[list[Facts]], Facts],
     ) -> Output:
         """A stage that keeps each shard's output, so that it resumes and that new text alone is read."""
-        folder = self.root / name / fingerprint(FORMAT_VERSION, settings)
+        folder = self.sharded_folder(name, settings)
         reports, shards = self.plan(folder, files, self.config.input.limit)
-        if not shards:
-            say(f"{name}: up to date")
-        reports = sorted(reports + self.run_shards(name, folder, shards, work), key=lambda report: report["key"])
+        if shards:
+            with self.cluster.stage(name):
+                reports += self.run_shards("", 1, folder, shards, work)
+        reports.sort(key=lambda report: report["key"])
         sizes = {file: size for report in reports for file, size in report["files"].items()}
         key = fingerprint(folder.name, [report["key"] for report in reports])
+        if not shards and (current := read_output(folder.parent)) and current.fingerprint == key:
+            say(f"{name}: up to date")
         output = self.commit(Output(name, key, folder, dict(settings), summarise(reports), sizes))
         kept = {*sizes, *(f"{_DONE}/{report['key']}.json" for report in reports)}
         for stale in sorted(set(folder.sizes()) - kept):
             (folder / stale).remove()
         return output
+
+
+def mark_done(shard: Shard, folder: Place, facts: Facts) -> Facts:
+    """`facts` names the files that were written for a shard. Its report is written last, and marks it done."""
+    report = {"key": shard.key, "limit": shard.limit, "pieces": [piece.key for piece in shard.pieces], **facts}
+    report["files"] = {name: (folder / name).size() for name in facts["files"]}
+    (folder / _DONE / f"{shard.key}.json").write_json(report)
+    return report
 
 
 def is_fingerprint(name: str) -> bool:

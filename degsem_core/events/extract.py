@@ -1,13 +1,13 @@
 """Events from a token table, with the filters of §5.1.1 and a count of what each removes."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from degsem_core.base import names
+from degsem_core.base import limits, names
 from degsem_core.base.arrays import Array, rank_in_run, run_starts, sort_order
 from degsem_core.base.columns import Coded, glue
 from degsem_core.config import Events, Sentences
@@ -19,6 +19,7 @@ from degsem_core.events.arguments import find_arguments
 
 _ROLE = {role: code for code, role in enumerate(names.ROLES)}
 _NO_ROLE = -1
+_ANY_LENGTH = Sentences(min_tokens=1, max_tokens=limits.SENTENCE_TOKENS)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,43 @@ class Extraction:
     words: Array  # every content word that passes the filters, participant or not
     word_lexeme: Coded
     lemma: Coded  # of every token, phrasal verbs joined
-    tally: Counter[str]
+    dropped: dict[str, Array]  # by reason, the rows of the tokens that a filter removed
+    sentences: Sentences  # the lengths that give events
+
+    def within(self, sentences: Sentences) -> "Extraction":
+        """The events of the sentences of some lengths."""
+        kept = _has_length(self.tokens, sentences)
+        rows, words = np.flatnonzero(kept[self.head]), np.flatnonzero(kept[self.words])
+        return replace(
+            self,
+            head=self.head[rows],
+            token=self.token[rows],
+            lexeme=self.lexeme[rows],
+            role=self.role[rows],
+            words=self.words[words],
+            word_lexeme=self.word_lexeme[words],
+            dropped={reason: tokens[kept[tokens]] for reason, tokens in self.dropped.items()},
+            sentences=sentences,
+        )
+
+    @property
+    def tally(self) -> Counter[str]:
+        length = self.tokens.sentence_lengths
+        length = length[length > 0]
+        short, long = int((length < self.sentences.min_tokens).sum()), int((length > self.sentences.max_tokens).sum())
+        return Counter(
+            {
+                "tokens read": len(self.tokens),
+                "sentences read": self.tokens.sentence_count,
+                "sentences kept": len(length) - short - long,
+                "sentences dropped: malformed": len(self.tokens.faults),
+                "sentences dropped: too short": short,
+                "sentences dropped: too long": long,
+                **{reason: len(tokens) for reason, tokens in self.dropped.items()},
+                "events": len(run_starts(self.head)),
+                "participants": len(self.head),
+            }
+        )
 
     def table(self, first_sentence: int = 0) -> pa.Table:
         return pa.table(
@@ -47,20 +84,19 @@ class Extraction:
         )
 
 
-def extract(tokens: Tokens, sentences: Sentences, settings: Events) -> Extraction:
-    """The table's tree is rewritten on the way, so a table is extracted once."""
-    tally: Counter[str] = Counter()
-    in_kept_sentence = _filter_sentences(tokens, sentences, tally)
-    # The rules pair conjuncts with each other, so the sentences that are left out must not reach them.
-    tokens.relation[~in_kept_sentence] = Rel.OTHER
+def extract(tokens: Tokens, settings: Events) -> Extraction:
+    """The events of sentences of any length. The rules rewrite the tree on the way, so they get a copy of it."""
+    readable = _has_length(tokens, _ANY_LENGTH)
+    # The rules pair conjuncts with each other, so sentences past the limit must not reach them.
+    tokens = replace(tokens, head=tokens.head.copy(), relation=np.where(readable, tokens.relation, np.int8(Rel.OTHER)))
 
     classes = lexemes.word_classes(tokens)
     lemma = lexemes.join_particles(tokens)
-    words = np.flatnonzero((classes != lexemes.NO_CLASS) & in_kept_sentence)
+    words = np.flatnonzero((classes != lexemes.NO_CLASS) & readable)
     word_lexeme = lexemes.spell_lexemes(tokens, lemma, classes, words)
-    usable = np.ones(len(words), bool)
+    usable, dropped = np.ones(len(words), bool), {}
     for reason, bad in lexemes.spelling_faults(word_lexeme, settings).items():
-        tally[f"words dropped: {reason}"] = int((bad & usable).sum())
+        dropped[f"words dropped: {reason}"] = words[bad & usable]
         usable &= ~bad
     words, word_lexeme = words[usable], word_lexeme[usable]
     lexeme_code = np.full(len(tokens), -1)
@@ -69,32 +105,20 @@ def extract(tokens: Tokens, sentences: Sentences, settings: Events) -> Extractio
     arcs = find_arguments(tokens, settings.noun_heads, settings.use_enhanced)
     arcs = arcs[(lexeme_code[arcs.head] >= 0) & (lexeme_code[arcs.dependent] >= 0) & (arcs.head != arcs.dependent)]
     arcs.relation = _roles(tokens, arcs, classes, settings.noun_heads)
-    arcs = _limit(arcs[arcs.relation != _NO_ROLE], settings, tally)
+    arcs = _limit(arcs[arcs.relation != _NO_ROLE], settings, dropped)
 
     heads = arcs.head[run_starts(arcs.head)]
     arcs = arcs + Arcs.of(heads, heads, _ROLE[names.ROOT])
     arcs = arcs[sort_order([arcs.head, arcs.dependent])]
-    tally.update(events=len(heads), participants=len(arcs.head))
     lexeme = Coded(lexeme_code[arcs.dependent], word_lexeme.values)
     role = _spell_roles(arcs, tokens.lemma.values)
-    return Extraction(tokens, arcs.head, arcs.dependent, lexeme, role, words, word_lexeme, lemma, tally)
+    return Extraction(tokens, arcs.head, arcs.dependent, lexeme, role, words, word_lexeme, lemma, dropped, _ANY_LENGTH)
 
 
-def _filter_sentences(tokens: Tokens, settings: Sentences, tally: Counter[str]) -> Array:
-    length = np.bincount(tokens.sentence, minlength=tokens.sentence_count)
-    short, long = (length > 0) & (length < settings.min_tokens), length > settings.max_tokens
-    kept = (length > 0) & ~short & ~long
-    tally.update(
-        {
-            "tokens read": len(tokens),
-            "sentences read": tokens.sentence_count,
-            "sentences kept": int(kept.sum()),
-            "sentences dropped: malformed": len(tokens.faults),
-            "sentences dropped: too short": int(short.sum()),
-            "sentences dropped: too long": int(long.sum()),
-        }
-    )
-    return kept[tokens.sentence]
+def _has_length(tokens: Tokens, sentences: Sentences) -> Array:
+    """For each token, whether its sentence is neither too short nor too long."""
+    length = tokens.sentence_lengths
+    return np.repeat((length >= sentences.min_tokens) & (length <= sentences.max_tokens), length)
 
 
 def _roles(tokens: Tokens, arcs: Arcs, classes: Array, noun_heads: bool) -> Array:
@@ -116,12 +140,13 @@ def _roles(tokens: Tokens, arcs: Arcs, classes: Array, noun_heads: bool) -> Arra
     return np.select(list(rules.values()), [_ROLE[role] for role in rules], _NO_ROLE).astype(np.int8)
 
 
-def _limit(arcs: Arcs, settings: Events, tally: Counter[str]) -> Arcs:
+def _limit(arcs: Arcs, settings: Events, dropped: dict[str, Array]) -> Arcs:
     """One role a token, near enough to the head; past the cap, core roles and then near words stay."""
     arcs = arcs[sort_order([arcs.head, arcs.dependent, arcs.relation])]
     arcs = arcs[run_starts(arcs.head, arcs.dependent)]
     distance = np.abs(arcs.head - arcs.dependent)
     near = distance <= settings.max_distance
+    dropped["participants dropped: too distant"] = arcs.dependent[~near]
     arcs, distance = arcs[near], distance[near]
 
     arcs = arcs[sort_order([arcs.head, distance])]
@@ -131,8 +156,7 @@ def _limit(arcs: Arcs, settings: Events, tally: Counter[str]) -> Arcs:
     turn[by_role] = rank_in_run(arcs.head[by_role], arcs.relation[by_role])
     arcs = arcs[sort_order([arcs.head, turn, arcs.relation])]
     within_cap = rank_in_run(arcs.head) < settings.max_participants - 1
-    tally["participants dropped: too distant"] = int((~near).sum())
-    tally["participants dropped: past the cap"] = int((~within_cap).sum())
+    dropped["participants dropped: past the cap"] = arcs.dependent[~within_cap]
     return arcs[within_cap]
 
 

@@ -33,7 +33,7 @@ class Listing:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for block in self._blocks():
-            found = extract(block.tokens, self._config.sentences, self._config.events)
+            found = extract(block.tokens, self._config.events).within(self._config.sentences)
             columns = found.table(first_sentence=self.tally["sentences read"]).to_pydict()
             self.tally.update(found.tally)
             self.faults += block.describe_faults(FAULTS_SHOWN - len(self.faults))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict, cast
 
-from degsem_core.base.manifest import FORMAT_VERSION, Output, find_output, read_output
+from degsem_core.base.manifest import Output, find_output, read_output
 from degsem_core.base.storage import locate
+from degsem_core.model.derived import TABLES, find_derived
 
-_STAGES = ("inputs", "parsed", "events", "graph", "imported", "vectors", "phrases")
+_STAGES = ("inputs", "parsed", "events", "graph", "neighbors", "imported", "vectors", "phrases")
 _BOOKKEEPING = ("groups", "sizes")
 
 
@@ -23,6 +24,7 @@ class Description(TypedDict):
     parsed: NotRequired[dict[str, Any]]
     events: NotRequired[dict[str, Any]]
     graph: NotRequired[dict[str, Any]]
+    neighbors: NotRequired[dict[str, Any]]
     imported: NotRequired[dict[str, Any]]
     vectors: NotRequired[dict[str, Any]]
     phrases: NotRequired[dict[str, Any]]
@@ -39,16 +41,36 @@ def describe_folder(folder: str) -> Description:
     return describe(stages if stages and not read_output(place / "model") else [find_output(folder, "model")])
 
 
-def describe(outputs: Sequence[Output]) -> Description:
+def table_names(facts: Mapping[str, Any]) -> list[str]:
+    """The tables that a model gives."""
+    graph = [name for name, table in facts["graph"]["tables"].items() if table["rows"]]
+    return ["lexemes", "roles", *graph, "neighbors", *["phrases"] * bool(facts.get("phrases", {}).get("phrases"))]
+
+
+def _parquet_in(output: Output) -> list[str]:
+    """A table is a folder of parts, or one file."""
+    return sorted({name.partition("/")[0] for name in output.files if name.endswith(".parquet")})
+
+
+def parquet_holders(model: Output) -> dict[str, Output]:
+    """Where a model's tables are as Parquet: in it, exported beside it, or in the very stages that it was made of."""
+    build, sources = model.folder.parent.parent, model.facts.get("sources", {})
+    stages = [read_output(build / stage) for stage in sources]
+    outputs = [stage for stage in stages if stage and stage.fingerprint == sources[stage.stage] and not stage.damaged()]
+    outputs += filter(None, [find_derived(model, TABLES), model])
+    return {table.removesuffix(".parquet"): output for output in outputs for table in _parquet_in(output)}
+
+
+def describe(outputs: Sequence[Output], original: Output | None = None) -> Description:
+    """Of some stages, or of a model. One that was converted has its tables in its `original`."""
     last = outputs[-1]
     facts = last.facts if last.stage == "model" else {output.stage: public_facts(output) for output in outputs}
+    holders = parquet_holders(original or last).values() if last.stage == "model" else outputs
     tables = {
-        table.removesuffix(".parquet"): (output / table).url
-        for output in outputs
-        for table in sorted({name.partition("/")[0] for name in output.files if name.endswith(".parquet")})
+        table.removesuffix(".parquet"): (output / table).url for output in holders for table in _parquet_in(output)
     }
     description = {
-        "format_version": FORMAT_VERSION,
+        "format_version": last.format_version,
         "fingerprint": last.fingerprint,
         "versions": facts.get("versions", {}),
         "bytes": sum(size for output in outputs for size in output.files.values()),
@@ -66,6 +88,8 @@ def description_lines(description: Description) -> Iterator[str]:
     yield from (f"{name} {version}" for name, version in description["versions"].items())
     yield "\ntables"
     yield from (f"  {name}: {url}" for name, url in description["tables"].items())
+    if description["versions"] and (absent := set(table_names(description)) - description["tables"].keys()):
+        yield f"  {', '.join(sorted(absent))}: held as arrays. For Parquet, run: degsem export tables DIR"
     yield "\nsettings"
     for section, values in description["settings"].items():
         yield from (f"  {section}.{key} = {value}" for key, value in values.items() if value is not None)

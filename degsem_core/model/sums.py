@@ -15,22 +15,31 @@ from degsem_core.model.edges import Edges, role_patterns
 
 @dataclass(frozen=True)
 class Sums:
-    targets: Array  # f(w2), by lexeme id
+    targets: pa.Table  # f(w2), by lexeme id
     patterns: pa.Table  # f(r1, r2), by packed role ids
 
     @classmethod
-    def of(cls, edges: Edges, lexemes: int) -> "Sums":
+    def of(cls, edges: Edges) -> "Sums":
         patterns = _packed_patterns(edges).dictionary_encode()
-        counts = np.bincount(patterns.indices.to_numpy(), edges.count).astype(np.int64)
-        targets = np.bincount(edges.target, edges.count, lexemes).astype(np.int64)
-        return cls(targets, pa.table({"pattern": patterns.dictionary, "count": counts}))
+        by_pattern = np.bincount(patterns.indices.to_numpy(), edges.count).astype(np.int64)
+        by_target = np.bincount(edges.target, edges.count).astype(np.int64)
+        targets = np.flatnonzero(by_target)
+        return cls(
+            pa.table({"target": targets, "count": by_target[targets]}),
+            pa.table({"pattern": patterns.dictionary, "count": by_pattern}),
+        )
 
     def __add__(self, other: "Sums") -> "Sums":
-        return Sums(self.targets + other.targets, sum_counts(self.patterns, other.patterns))
+        return Sums(sum_counts(self.targets, other.targets), sum_counts(self.patterns, other.patterns))
+
+    @cached_property
+    def by_target(self) -> Array:
+        """By lexeme id, up to the last that is a target."""
+        return np.bincount(self.targets["target"].to_numpy(), self.targets["count"].to_numpy()).astype(np.int64)
 
     @cached_property
     def total(self) -> int:
-        return int(self.targets.sum())
+        return int(self.by_target.sum())
 
     def weigh(self, edges: Edges, alpha: float) -> tuple[Array, Array]:
         """LMI and z of sorted edges, among which are all the rows of each cue."""
@@ -39,8 +48,8 @@ class Sums:
         lists = run_starts(*edges.columns[:-1])
         pattern = pc.index_in(_packed_patterns(edges[lists]), self.patterns["pattern"].combine_chunks()).to_numpy()
         role_sum = np.repeat(self.patterns["count"].to_numpy()[pattern], run_lengths(lists, len(edges)))
-        smoothed = weights.smoothed_total(self.targets, alpha)
-        pmi = weights.pmi(edges.count, cue_sum, self.targets[edges.target], role_sum, self.total, smoothed, alpha)
+        smoothed = weights.smoothed_total(self.by_target, alpha)
+        pmi = weights.pmi(edges.count, cue_sum, self.by_target[edges.target], role_sum, self.total, smoothed, alpha)
         lmi = edges.count * pmi
         return lmi, weights.z_scores(lmi, lists)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from degsem_core.base import names
 from degsem_core.base.arrays import Array
 from degsem_core.base.columns import Coded, ids_in
 from degsem_core.base.manifest import Output
@@ -25,9 +26,13 @@ class Vocabulary:
     def _values(self, column: str) -> pa.Array:
         return self.roles if "role" in column else self.lexemes
 
+    @property
+    def is_placeholder(self) -> Array:
+        return Coded(np.arange(len(self.lexemes)), self.lexemes).is_in(names.PLACEHOLDER_LEXEMES)
+
     def narrow(self, column: str, ids: Array) -> Array:
         """Ids in the smallest type that holds them all."""
-        return ids.astype(np.min_scalar_type(len(self._values(column))))
+        return ids.astype(np.min_scalar_type(len(self._values(column)) - 1))
 
     def spell(self, edges: Edges, **weights: Array) -> pa.Table:
         """Edges as a table of words, as users read it."""
@@ -37,9 +42,9 @@ class Vocabulary:
         }
         return pa.table({**words, "count": edges.count.astype(np.int64), **weights})
 
-    def read(self, part: Place, size: int) -> tuple[Edges, Array]:
-        """The edges of a table that `spell` made, and their LMI."""
-        names = column_names(size)
-        table = part.read_table([*names, "count", "lmi"], words=names)
-        columns = [self.narrow(name, ids_in(table[name], self._values(name))) for name in names]
-        return Edges(columns, table["count"].to_numpy()), table["lmi"].to_numpy()
+    def read(self, part: Place, size: int, *weights: str) -> tuple[Edges, dict[str, Array]]:
+        """The edges of a table that `spell` made, and some of their weights."""
+        words = column_names(size)
+        table = part.read_table([*words, "count", *weights], words)
+        columns = [self.narrow(name, ids_in(table[name], self._values(name))) for name in words]
+        return Edges(columns, table["count"].to_numpy()), {name: table[name].to_numpy() for name in weights}

@@ -1,7 +1,8 @@
-"""Parsed sentences to events in Parquet, in one pass over the text."""
+"""Parsed sentences to events in Parquet, in the one pass over the text, which gives the lemmas too."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
@@ -12,12 +13,14 @@ from degsem_core.base.errors import DegsemError
 from degsem_core.base.manifest import Output
 from degsem_core.base.storage import Place, part_name
 from degsem_core.config import Config
-from degsem_core.corpus.blocks import FAULTS_SHOWN, read_shard
+from degsem_core.corpus.blocks import FAULTS_SHOWN, Block, read_shard
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.pieces import Shard
-from degsem_core.engine.tables import CountTable, appending
-from degsem_core.engine.workspace import Facts, Workspace
-from degsem_core.events.extract import extract
+from degsem_core.engine.counts import CountTable
+from degsem_core.engine.tables import appending
+from degsem_core.engine.workspace import Facts, Workspace, mark_done
+from degsem_core.events.extract import Extraction, extract
+from degsem_core.stages.lemmas import LemmaWriter, pending_lemmas
 
 _WORD = pa.dictionary(pa.int32(), pa.string())
 _SCHEMA = pa.schema({"sentence": pa.int64(), "head": pa.int32(), "token": pa.int32(), "lexeme": _WORD, "role": _WORD})
@@ -26,33 +29,53 @@ _SCHEMA = pa.schema({"sentence": pa.int64(), "head": pa.int32(), "token": pa.int
 def extract_events(space: Workspace, files: Sequence[CorpusFile]) -> Output:
     config = space.config
     settings = config.model_dump(include={"sentences", "events"})
-    return space.sharded_stage("events", settings, files, partial(_extract_shard, config), partial(_summarise, config))
+    work = partial(_extract_shard, config, pending_lemmas(space, files))
+    return space.sharded_stage("events", settings, files, work, partial(_summarise, config))
 
 
-def _extract_shard(config: Config, shard: Shard, folder: Place) -> Facts:
-    names = {table: f"{table}/{part_name(shard.key)}" for table in ("participants", "lexemes", "roles")}
-    tally: Counter[str] = Counter()
-    sizes: Counter[int] = Counter()
-    faults: list[str] = []
-    lexemes, roles = CountTable("lexeme"), CountTable("role")
-    with appending(folder / names["participants"], _SCHEMA) as participants:
-        for block in read_shard(shard):
-            found = extract(block.tokens, config.sentences, config.events)
-            participants.append(found.table(first_sentence=tally["sentences read"]))
-            lexemes.add(found.word_lexeme.counts("lexeme"))
-            roles.add(found.role.counts("role"))
-            sizes.update(dict(enumerate(np.bincount(run_lengths(run_starts(found.head), len(found.head))).tolist())))
-            tally.update(found.tally)
-            faults += block.describe_faults(FAULTS_SHOWN - len(faults))
-    (folder / names["lexemes"]).write_table(lexemes.total())
-    (folder / names["roles"]).write_table(roles.total())
-    return {
-        "files": list(names.values()),
-        "tally": tally,
-        "sizes": [sizes[size] for size in range(config.events.max_participants + 1)],
-        "faults": faults,
-        "groups": {names["participants"]: participants.groups},
-    }
+class _EventWriter:
+    def __init__(self, shard: Shard, folder: Place, open_files: ExitStack, max_participants: int) -> None:
+        self._folder = folder
+        self._files = {table: f"{table}/{part_name(shard.key)}" for table in ("participants", "lexemes", "roles")}
+        self._participants = open_files.enter_context(appending(folder / self._files["participants"], _SCHEMA))
+        self._lexemes, self._roles = CountTable("lexeme"), CountTable("role")
+        self._sizes = np.zeros(max_participants + 1, int)
+        self._tally: Counter[str] = Counter()
+        self._faults: list[str] = []
+
+    def add(self, block: Block, found: Extraction) -> None:
+        self._participants.append(found.table(first_sentence=self._tally["sentences read"]))
+        self._lexemes.add(found.word_lexeme.counts("lexeme"))
+        self._roles.add(found.role.counts("role"))
+        self._sizes += np.bincount(run_lengths(run_starts(found.head), len(found.head)), minlength=len(self._sizes))
+        self._tally.update(found.tally)
+        self._faults += block.describe_faults(FAULTS_SHOWN - len(self._faults))
+
+    def finish(self) -> Facts:
+        (self._folder / self._files["lexemes"]).write_table(self._lexemes.total())
+        (self._folder / self._files["roles"]).write_table(self._roles.total())
+        return {
+            "files": list(self._files.values()),
+            "tally": self._tally,
+            "sizes": self._sizes.tolist(),
+            "faults": self._faults,
+            "groups": {self._files["participants"]: self._participants.groups},
+        }
+
+
+def _extract_shard(config: Config, lemmas_of: Callable[[Shard], Place | None], shard: Shard, folder: Place) -> Facts:
+    lemma_folder = lemmas_of(shard)
+    with ExitStack() as open_files:
+        events = _EventWriter(shard, folder, open_files, config.events.max_participants)
+        lemmas = lemma_folder and LemmaWriter(shard, lemma_folder, open_files)
+        for block in read_shard(shard, forms=bool(lemmas)):
+            found = extract(block.tokens, config.events)
+            events.add(block, found.within(config.sentences))
+            if lemmas:
+                lemmas.add(found if config.events == lemmas.SETTINGS else extract(block.tokens, lemmas.SETTINGS))
+    if lemmas and lemma_folder:
+        mark_done(shard, lemma_folder, lemmas.finish())
+    return events.finish()
 
 
 def _summarise(config: Config, reports: list[Facts]) -> Facts:

@@ -14,10 +14,10 @@ from degsem_core.config import Input, Source
 from degsem_core.corpus.discover import list_files
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.sniff import identify
+from degsem_core.engine.partitioning import batched
 from degsem_core.engine.workspace import Facts, Workspace, saved_config
 
 _FILES = "files.parquet"
-_FILES_A_TASK = 2000
 _STRAYS_NAMED = 20
 
 
@@ -73,7 +73,7 @@ def take_inventory(space: Workspace, sources: Sequence[Source], defaults: Input,
             "skipped_files": strays[:_STRAYS_NAMED],
         }
 
-    return space.stage("inputs", {}, [rows, strays], write)
+    return space.stage("inputs", {}, [rows, strays], write, has_bar=False)
 
 
 def _identify(space: Workspace, files: list[CorpusFile], known: list[CorpusFile]) -> list[CorpusFile]:
@@ -85,14 +85,15 @@ def _identify(space: Workspace, files: list[CorpusFile], known: list[CorpusFile]
         if before and file.format in ("", before.format):
             found[file.url] = replace(before, source=file.source)
     new = [file for file in files if file.url not in found]
-    batches = [new[start : start + _FILES_A_TASK] for start in range(0, len(new), _FILES_A_TASK)]
+    batches = batched(new, space.cluster.partitioning.files_a_task)
     if len(batches) > 1:
-        batches = space.cluster.map("recognising formats", _identify_all, batches)
+        with space.cluster.stage("recognising formats"):
+            batches = space.cluster.map("", 1, _identify_all, batches)
     else:
         batches = [_identify_all(new)]
     found.update({file.url: file for batch in batches for file in batch})
     return [found[file.url] for file in files]
 
 
-def _identify_all(files: list[CorpusFile]) -> list[CorpusFile]:
+def _identify_all(files: Sequence[CorpusFile]) -> Sequence[CorpusFile]:
     return [identify(file) for file in files]

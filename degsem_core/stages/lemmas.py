@@ -1,20 +1,22 @@
 """The corpus as lemmas, from which vectors, phrase vectors and the table of inflected forms are made."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
 import numpy as np
 import pyarrow as pa
 
-from degsem_core.base import limits, names
+from degsem_core.base import names
 from degsem_core.base.arrays import Array
 from degsem_core.base.manifest import Output
 from degsem_core.base.storage import Place, part_name
-from degsem_core.config import Events, Sentences
+from degsem_core.config import Events
 from degsem_core.corpus.blocks import read_shard
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.pieces import Shard
 from degsem_core.corpus.tags import Rel, Tag
-from degsem_core.engine.tables import CountTable, appending
+from degsem_core.engine.counts import CountTable
+from degsem_core.engine.tables import appending
 from degsem_core.engine.workspace import Facts, Workspace
 from degsem_core.events.extract import Extraction, extract
 
@@ -32,28 +34,56 @@ _SCHEMA = pa.schema(
 
 
 def write_lemmas(space: Workspace, files: Sequence[CorpusFile]) -> Output:
-    """No setting bears on this stage, so changing one never means writing it again."""
+    """No setting bears on this stage, so changing one never means writing it again.
+
+    The events stage writes each shard's lemmas as it reads the shard, so this reads only what that did not.
+    """
     return space.sharded_stage("lemmas", {}, files, _write_shard, _summarise)
+
+
+def pending_lemmas(space: Workspace, files: Sequence[CorpusFile]) -> Callable[[Shard], Place | None]:
+    """Tells where a shard's lemmas go, if none of them is written yet."""
+    folder = space.sharded_folder("lemmas", {})
+    shards = space.plan(folder, files, space.config.input.limit)[1]
+    pending = {(piece.key, shard.limit) for shard in shards for piece in shard.pieces}
+    return lambda shard: folder if all((piece.key, shard.limit) in pending for piece in shard.pieces) else None
+
+
+class LemmaWriter:
+    """One shard's lemmas, from what the default settings extract of each of its blocks."""
+
+    SETTINGS = Events()
+
+    def __init__(self, shard: Shard, folder: Place, open_files: ExitStack) -> None:
+        self._folder = folder
+        self._files = {table: f"{table}/{part_name(shard.key)}" for table in ("text", "counts", "forms")}
+        self._text = open_files.enter_context(appending(folder / self._files["text"], _SCHEMA))
+        self._lemmas, self._forms, self._tokens = CountTable("lemma"), CountTable("form", "lexeme"), 0
+
+    def add(self, found: Extraction) -> None:
+        kept = np.flatnonzero(found.tokens.tag != Tag.PUNCTUATION)
+        self._text.append(_text(found, kept))
+        self._lemmas.add(found.lemma[kept].counts("lemma"))
+        self._forms.add(_forms(found))
+        self._tokens += len(found.tokens)
+
+    def finish(self) -> Facts:
+        (self._folder / self._files["counts"]).write_table(self._lemmas.total())
+        (self._folder / self._files["forms"]).write_table(self._forms.total())
+        groups = {self._files["text"]: self._text.groups}
+        return {"files": list(self._files.values()), "groups": groups, "tally": {"tokens read": self._tokens}}
+
+
+def _write_shard(shard: Shard, folder: Place) -> Facts:
+    with ExitStack() as open_files:
+        writer = LemmaWriter(shard, folder, open_files)
+        for block in read_shard(shard, forms=True):
+            writer.add(extract(block.tokens, writer.SETTINGS))
+    return writer.finish()
 
 
 def _summarise(reports: list[Facts]) -> Facts:
     return {"groups": {name: groups for report in reports for name, groups in report["groups"].items()}}
-
-
-def _write_shard(shard: Shard, folder: Place) -> Facts:
-    files = {table: f"{table}/{part_name(shard.key)}" for table in ("text", "counts", "forms")}
-    lemmas, forms, tokens = CountTable("lemma"), CountTable("form", "lexeme"), 0
-    with appending(folder / files["text"], _SCHEMA) as text:
-        for block in read_shard(shard, forms=True):
-            found = extract(block.tokens, Sentences(min_tokens=1, max_tokens=limits.SENTENCE_TOKENS), Events())
-            kept = np.flatnonzero(block.tokens.tag != Tag.PUNCTUATION)
-            text.append(_text(found, kept))
-            lemmas.add(found.lemma[kept].counts("lemma"))
-            forms.add(_forms(found))
-            tokens += len(block.tokens)
-    (folder / files["counts"]).write_table(lemmas.total())
-    (folder / files["forms"]).write_table(forms.total())
-    return {"files": list(files.values()), "groups": {files["text"]: text.groups}, "tally": {"tokens read": tokens}}
 
 
 def _text(found: Extraction, kept: Array) -> pa.Table:

@@ -21,6 +21,8 @@ from degsem_core.corpus.pieces import Shard
 from degsem_core.corpus.raw import READERS, prose, read_passages
 from degsem_core.engine.workspace import Facts, Workspace
 
+_READING_SHARE = 0.01  # of the stage's time
+
 
 def parse_corpus(space: Workspace, files: Sequence[CorpusFile]) -> Output | None:
     raw = [file for file in files if file.format in READERS]
@@ -38,20 +40,21 @@ def parse_corpus(space: Workspace, files: Sequence[CorpusFile]) -> Output | None
     if lost:
         reports, shards = space.plan(folder, raw, space.config.input.limit)
 
-    if shards or any(_conllu(chunk) not in present for report in reports for chunk in report["chunks"]):
+    if shards or any(_conllu(chunk) not in present for chunk in _chunks(reports)):
         settings = parsers.resolve(settings)
+        with space.cluster.stage("parse"):
+            write = partial(_write_chunks, settings.shard_characters)
+            reports += space.run_shards("reading text", _READING_SHARE, folder, shards, write)
+            pending = {chunk: size for chunk, size in _chunks(reports).items() if _conllu(chunk) not in present}
+            task, share = partial(_parse_chunk, settings, folder), 1 - _READING_SHARE * bool(shards)
+            space.cluster.map("", share, task, list(pending), list(pending.values()), tokens=int)
     else:
         earlier = read_output(folder.parent)
         same = earlier and earlier.folder == folder
         settings = settings.updated(earlier.settings["parser"]) if earlier and same else settings
         say("parse: up to date")
-    reports += space.run_shards("reading text", folder, shards, partial(_write_chunks, settings.shard_characters))
 
-    chunks = dict(sorted(chunk for report in reports for chunk in report["chunks"].items()))
-    pending = [chunk for chunk in chunks if _conllu(chunk) not in present]
-    task = partial(_parse_chunk, settings, folder)
-    space.cluster.map("parse", task, pending, [chunks[chunk] for chunk in pending], tokens=int)
-
+    chunks = _chunks(reports)
     present = folder.sizes()
     for chunk in chunks:
         if _text(chunk) in present:
@@ -67,6 +70,11 @@ def parsed_files(output: Output | None) -> list[CorpusFile]:
     if output is None:
         return []
     return [CorpusFile((output / name).url, size, "", format="conllu") for name, size in output.files.items() if size]
+
+
+def _chunks(reports: list[Facts]) -> dict[str, int]:
+    """Each chunk's name and its number of characters."""
+    return dict(sorted(chunk for report in reports for chunk in report["chunks"].items()))
 
 
 def _conllu(chunk: str) -> str:

@@ -1,6 +1,8 @@
 """Graph statistics, written to Parquet beside the graph that they describe."""
 
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from degsem_core.base.errors import require
 from degsem_core.base.manifest import Output
@@ -10,23 +12,26 @@ from degsem_core.engine.cluster import QUIET_JVM, Cluster
 from degsem_core.engine.workspace import Facts, Workspace
 from degsem_core.statistics.frame import graph_frame, graph_output, spark_url
 
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
 # GraphFrames computes in the JVM, which the other stages set up merely to move bytes.
 _SPARK_SETTINGS = {"spark.driver.memory": "4g", "spark.driver.extraJavaOptions": QUIET_JVM}
+_READING_SHARE = 0.1
 
 
 def graph_statistics(
-    folder: str | Path, out: str | Path | None = None, top: int = 25, master: str | None = None
+    folder: str | Path,
+    out: str | Path | None = None,
+    top: int = 25,
+    master: str | None = None,
+    spark: "SparkSession | None" = None,
 ) -> Output:
     """They go to `statistics/` in `out`, which is the build's own folder unless given."""
     require("graphframes", "notebooks")
     graph = graph_output(folder)
-    with Cluster(master, _SPARK_SETTINGS) as cluster:
-        space = Workspace(locate(out or folder), Config(), cluster)
-
-        def work(target: Place) -> Facts:
-            with cluster.running("graph statistics"):
-                return _write(cluster, folder, top, target)
-
+    with Cluster(master, _SPARK_SETTINGS, spark) as cluster:
+        space, work = Workspace(locate(out or folder), Config(), cluster), partial(_write, cluster, folder, top)
         with space.claimed():
             return space.stage("statistics", {"statistics": {"top": top}}, [graph.fingerprint], work)
 
@@ -38,15 +43,17 @@ def _write(cluster: Cluster, folder: str | Path, top: int, target: Place) -> Fac
 
     spark = SparkSession(cluster.context).newSession()
     spark.conf.set("spark.sql.shuffle.partitions", 2 * cluster.context.defaultParallelism)
-    graph = graph_frame(spark, folder)
-    strong = measures.backbone(graph, top).cache()
+    with cluster.step("reading the graph", _READING_SHARE, 1):
+        graph = graph_frame(spark, folder)
+        strong = measures.backbone(graph, top).cache()
     tables = {
-        "degrees": measures.degrees(graph),
-        "hubs": measures.hubs(strong),
-        "components": measures.components(strong),
-        "communities": measures.communities(strong),
-        "motifs": measures.role_motifs(strong),
+        "degrees": partial(measures.degrees, graph),
+        "hubs": partial(measures.hubs, strong),
+        "components": partial(measures.components, strong),
+        "communities": partial(measures.communities, strong),
+        "motifs": partial(measures.role_motifs, strong),
     }
-    for name, table in tables.items():
-        table.coalesce(1).write.parquet(spark_url(target / name))
+    for name, measure in tables.items():
+        with cluster.step(name, (1 - _READING_SHARE) / len(tables), 1):
+            measure().coalesce(1).write.parquet(spark_url(target / name))
     return {"tables": list(tables)}

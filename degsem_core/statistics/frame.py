@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from degsem_core.base.errors import DegsemError, require
 from degsem_core.base.manifest import Output, find_output, read_output
 from degsem_core.base.storage import Place, locate
+from degsem_core.model.opening import open_store
+from degsem_core.model.tables import tables_on_disk
 
 if TYPE_CHECKING:
     from graphframes import GraphFrame
@@ -39,7 +41,7 @@ def load_jar(spark: "SparkSession") -> None:
 
 
 def graph_output(folder: str | Path) -> Output:
-    """A build's graph, or the copy of it in a model."""
+    """A build's graph, or a model that was copied out of one."""
     return read_output(locate(folder) / "graph") or find_output(folder, "model")
 
 
@@ -52,10 +54,12 @@ def graph_frame(spark: "SparkSession", folder: str | Path) -> "GraphFrame":
     require("graphframes", "notebooks")
     from graphframes import GraphFrame
 
-    output = graph_output(folder)
+    output = holder = graph_output(folder)
+    if not output.table("pairs"):
+        holder = tables_on_disk(open_store(folder))["pairs"]
     load_jar(spark)
     lexemes = spark.read.parquet(spark_url(output / "lexemes.parquet"))
-    pairs = spark.read.parquet(*map(spark_url, output.table("pairs")))
+    pairs = spark.read.parquet(*map(spark_url, holder.table("pairs")))
     return GraphFrame(
         lexemes.selectExpr("lexeme AS id", "frequency"),
         pairs.selectExpr("cue AS src", "target AS dst", "cue_role", "target_role", "count", "lmi", "z"),

@@ -19,8 +19,8 @@ from degsem.queries.structure import next_roles, sense_clusters
 from degsem.reading.lexicon import Word
 from degsem.reading.roles import default_class, read_role
 from degsem.reading.sentences import is_structured
-from degsem_core.base.errors import DegsemError, unknown
-from degsem_core.model.store import Store
+from degsem_core.base.errors import DegsemError
+from degsem_core.model.opening import open_store
 from degsem_core.model.summary import Description, describe
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Model(Generic[Table]):
     """
 
     def __init__(self, folder: str | Path, tabulate: Callable[[Columns], Table]) -> None:
-        self.store, self.tabulate = Store(folder), tabulate
+        self.store, self.tabulate = open_store(folder), tabulate
         self.knowledge = Knowledge(self.store)
         self.lexicon, self.graph = self.knowledge.lexicon, self.knowledge.graph
         self.reader = self.knowledge.reader
@@ -195,14 +195,13 @@ class Model(Generic[Table]):
         """One of the model's Parquet tables, whole: lexemes, roles, neighbors, pairs, hyperedges-3..."""
         import pyarrow as pa
 
-        if name not in (tables := self.info()["tables"]):
-            raise unknown("table", name, tables)
-        parts = self.store.output.table(name) or [self.store.output / f"{name}.parquet"]
-        return pa.concat_tables(part.read_table(columns) for part in parts).to_pandas()
+        from degsem_core.model.tables import table_parts
+
+        return pa.concat_tables(table_parts(self.store, name, columns)).to_pandas()
 
     def info(self) -> Description:
         """Settings, sizes, versions, and what was dropped and why."""
-        return describe([self.store.output])
+        return describe([self.store.output], self.store.original)
 
     def _scores(self, scores: Scores, *given: Texts) -> Score | Table:
         if all(isinstance(texts, str) for texts in given):

@@ -1,1 +1,1 @@
-"""The pieces of an exported model: arrays that map from disk, top-k tables, and the `events` composer's space."""
+"""The last stage, which gathers all that the scorer reads into one folder."""

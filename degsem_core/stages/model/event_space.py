@@ -1,61 +1,58 @@
-"""The arrays that only the `events` composer reads: the joined space, and each lexeme's p-neighbours in it."""
+"""What only the `events` composer reads: the joined space, and each lexeme's p-neighbours in it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from degsem_core.base.arrays import Array
-from degsem_core.base.manifest import Output
+from degsem_core.base.arrays import Array, chunks
 from degsem_core.base.storage import Place
 from degsem_core.engine.cluster import Cluster
-from degsem_core.engine.factorise import CONTEXT_SMOOTHING, factorise
-from degsem_core.model import joined
-from degsem_core.model.vocabulary import Vocabulary
-from degsem_core.stages.model.pairs import profile_rows
+from degsem_core.engine.scratch import Scratch
+from degsem_core.model.joined import Joining, centre_of, common_directions
+from degsem_core.model.layout import Lexicon, Writer
 
-_CONTEXTS = 40_000
-_WORDS_A_TASK = 8192
+# Chosen on the tune sets.
+_SHARES = {"words": 1.0, "corpus": 0.6, "graph": 0.25}
+_NEIGHBOURS, _POOL = 100, 20_000
 _WORDS_AT_ONCE = 512
 
-
-def factorise_graph(
-    cluster: Cluster, graph: Output, vocabulary: Callable[[], Vocabulary], mass: Array, rank: int
-) -> Array:
-    """A low-rank picture of each lexeme's neighbourhood: lexemes that play like parts in like events lie close."""
-    # The table is symmetric, so a context's mass as a target is its mass as a cue.
-    columns = np.argsort(-mass.ravel(), kind="stable")[: min(_CONTEXTS, np.count_nonzero(mass))]
-    smoothed = mass.ravel()[columns].astype(float) ** CONTEXT_SMOOTHING
-    shared = cluster.share((columns, smoothed / smoothed.sum()))
-    blocks = cluster.spread(graph.table("pairs")).map(lambda part: profile_rows(vocabulary(), part, *shared()))
-    return factorise(cluster, blocks, (len(mass), len(columns)), rank, seed=0)
+ByNode = Callable[[], Iterator[Array]]  # a space's vectors, in blocks of nodes
 
 
-def write_event_space(
-    cluster: Cluster, spaces: Mapping[str, Array], classes: Array, offered: Array, frequency: Array, folder: Place
+def write_joined_space(writer: Writer, spaces: Mapping[str, ByNode], mass: Array, frequency: Array) -> Joining:
+    joining = Joining({name: _SHARES[name] for name in spaces}, _NEIGHBOURS, _POOL)
+    centres = {name: centre_of(blocks()) for name, blocks in spaces.items()}
+    side_by_side = zip(*(blocks() for blocks in spaces.values()), strict=True)
+    writer.event_vectors(joining.join(dict(zip(spaces, parts, strict=True)), centres) for parts in side_by_side)
+    vectors = writer.written_event_vectors()
+    frequent = np.concatenate(list(vectors.blocks(joining.neighbour_pool(vectors.known(), frequency))))
+    writer.event_summary(mass.transpose(1, 2, 0), common_directions(frequent), centres)
+    return joining
+
+
+def write_p_neighbours(
+    cluster: Cluster, share: float, scratch: Scratch, writer: Writer, joining: Joining, lexicon: Lexicon
 ) -> None:
-    """`spaces` has each space's vectors by node. Placeholders get no vector, and no neighbour but themselves."""
-    spaces = {name: vectors * offered[:, None] for name, vectors in spaces.items()}
-    centres = {name: joined.centre_of(vectors) for name, vectors in spaces.items()}
-    for name, centre in centres.items():
-        (folder / f"centre-{name}.npy").write_array(centre)
-    vectors = joined.join_spaces(spaces, centres)
-    (folder / "vectors.npy").write_array(vectors)
-    (folder / "common.npy").write_array(joined.common_directions(vectors, frequency))
+    """A task reads its own words' vectors, and the pools, whose size does not grow with the vocabulary."""
+    vectors = writer.written_event_vectors()
+    known, pools = vectors.known(), {}
+    for word_class in np.unique(lexicon.classes).tolist():
+        pool = joining.neighbour_pool((lexicon.classes == word_class) & known, lexicon.frequency)
+        pools[word_class] = pool, scratch.share(vectors.blocks(pool), len(pool))
 
-    jobs = []
-    for word_class in np.unique(classes):
-        members = np.flatnonzero(classes == word_class)
-        pool = joined.neighbour_pool((classes == word_class) & vectors.any(axis=1), frequency)
-        jobs += [(members[start : start + _WORDS_A_TASK], pool) for start in range(0, len(members), _WORDS_A_TASK)]
+    def search(job: tuple[slice, Array]) -> Place:
+        chunk, classes = job
+        own = writer.written_event_vectors(range(chunk.start, chunk.stop))
+        nodes, cosines = (np.empty((len(own), joining.neighbours), dtype) for dtype in (np.int32, np.float32))
+        for word_class, (pool, read_pool) in pools.items():
+            members, pool_vectors = np.flatnonzero(classes == word_class), read_pool()
+            for rows in (members[some] for some in chunks(len(members), _WORDS_AT_ONCE)):
+                nodes[rows], cosines[rows] = joining.nearest(own[rows], rows + chunk.start, pool, pool_vectors)
+        (file := scratch.new_file()).write_arrays({"nodes": nodes, "cosines": cosines})
+        return file
 
-    def search(job: tuple[Array, Array]) -> tuple[Array, ...]:
-        (words, pool), table = job, (folder / "vectors.npy").read_array()
-        pool_vectors = table[pool]
-        chunks = np.split(words, range(_WORDS_AT_ONCE, len(words), _WORDS_AT_ONCE))
-        found = [joined.nearest(table[chunk], chunk, pool, pool_vectors) for chunk in chunks]
-        return tuple(map(np.concatenate, zip(*found, strict=True)))
-
-    results = cluster.map("p-neighbours", search, jobs)
-    order = np.argsort(np.concatenate([words for words, _ in jobs]))
-    for name, parts in zip(("neighbours", "cosines"), zip(*results, strict=True), strict=True):
-        (folder / f"{name}.npy").write_array(np.concatenate(parts)[order])
+    jobs = [(chunk, lexicon.classes[chunk]) for chunk in chunks(len(vectors), cluster.partitioning.words_a_task)]
+    files = cluster.map("p-neighbours", share, search, jobs)
+    writer.p_neighbours(
+        (file.read_arrays()["nodes"] for file in files), (file.read_arrays()["cosines"] for file in files)
+    )

@@ -13,11 +13,12 @@ from degsem_core.base.columns import ids_in
 from degsem_core.config import Vectors
 from degsem_core.engine.cluster import Cluster
 from degsem_core.engine.factorise import CONTEXT_SMOOTHING, RowBlock, factorise, positive_pmi
+from degsem_core.engine.scratch import Scratch
 from degsem_core.engine.tables import Slice
 from degsem_core.model.space import Space
+from degsem_core.model.vectors import Vectors as Table
 
 _CONTEXTS = 20_000  # the most frequent lemmas
-_CELLS_A_BUCKET = 20_000_000
 _NEVER_THINNED = 500  # so that a small corpus keeps its words
 
 
@@ -31,7 +32,7 @@ class _Plan:
     seed: int
 
 
-def train_svd(cluster: Cluster, text: Sequence[Slice], lemmas: pa.Table, settings: Vectors) -> Space:
+def train_svd(cluster: Cluster, scratch: Scratch, text: Sequence[Slice], lemmas: pa.Table, settings: Vectors) -> Space:
     lemmas = lemmas.sort_by([("count", "descending"), ("lemma", "ascending")])
     frequency = lemmas["count"].to_numpy()
     # Frequent words are thinned as word2vec thins them, which widens the window over content words.
@@ -39,7 +40,7 @@ def train_svd(cluster: Cluster, text: Sequence[Slice], lemmas: pa.Table, setting
     keep = np.minimum(np.sqrt(threshold / frequency), 1)
     kept = frequency * keep
     contexts = min(_CONTEXTS, len(lemmas))
-    buckets = math.ceil(min(kept.sum() * settings.window, len(lemmas) * contexts) / _CELLS_A_BUCKET)
+    buckets = math.ceil(min(kept.sum() * settings.window, len(lemmas) * contexts) / cluster.partitioning.cells_a_bucket)
     plan = cluster.share(
         _Plan(lemmas["lemma"].combine_chunks(), keep, contexts, settings.window, buckets, settings.seed)
     )
@@ -51,10 +52,11 @@ def train_svd(cluster: Cluster, text: Sequence[Slice], lemmas: pa.Table, setting
         if counts is not None:
             yield np.arange(bucket, len(frequency), buckets), positive_pmi(counts, counts.sum(axis=1), shares())
 
-    blocks = cluster.exchange(text, lambda part: _count(plan(), part), buckets).mapPartitionsWithIndex(weigh)
-    vectors = factorise(cluster, blocks, (len(lemmas), contexts), settings.dimensions, settings.seed)
-    known = np.flatnonzero(vectors.any(axis=1))
-    return Space.of(lemmas["lemma"].take(known).to_pylist(), vectors[known])
+    shuffled = cluster.scatter("counting windows", 0.3, lambda part: _count(plan(), part), text, buckets)
+    blocks, shape = shuffled.mapPartitionsWithIndex(weigh), (len(lemmas), contexts)
+    vectors = factorise(cluster, 0.65, scratch, blocks, shape, settings.dimensions, settings.seed)
+    known = np.flatnonzero(Table(vectors).known())
+    return Space.of(lemmas["lemma"].take(known).to_pylist(), vectors, known)
 
 
 def _add(parts: Iterable[sparse.csr_array]) -> sparse.csr_array | None:

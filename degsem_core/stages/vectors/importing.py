@@ -60,7 +60,7 @@ def import_vectors(source: str) -> Space:
     order = sorted(usable, key=lambda index: spelt[index][1])
     if not order:
         raise DegsemError(f"{source} holds no word vectors.")
-    return Space.of([spelt[index][0] for index in order], vectors[rows[order]])
+    return Space.of([spelt[index][0] for index in order], vectors, rows[order])
 
 
 def _respell(word: str, tagged: bool) -> tuple[str, bool]:

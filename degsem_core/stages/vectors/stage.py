@@ -5,20 +5,20 @@ from functools import partial
 from degsem_core.base.errors import DegsemError, require
 from degsem_core.base.manifest import Output
 from degsem_core.base.storage import Place
-from degsem_core.engine.progress import showing
-from degsem_core.engine.tables import slices, total_counts
+from degsem_core.engine.counts import at_least, total_counts
+from degsem_core.engine.scratch import scratch_in
+from degsem_core.engine.tables import slices
 from degsem_core.engine.workspace import Facts, Workspace
+from degsem_core.model.layout import write_space
 from degsem_core.model.space import Space
 from degsem_core.stages.vectors import importing
 from degsem_core.stages.vectors.cooccurrence import train_svd
 from degsem_core.stages.vectors.sgns import train_sgns
 
-TEXT_BLOCKS_A_TASK = 12
-
 
 def _save(space: Space, folder: Place) -> Facts:
-    space.write(folder)
-    return {"words": len(space.keys), "dimensions": space.vectors.shape[1]}
+    write_space(space, folder)
+    return {"words": len(space.keys), "dimensions": space.dimensions}
 
 
 def import_vectors(space: Workspace) -> Output | None:
@@ -27,8 +27,7 @@ def import_vectors(space: Workspace) -> Output | None:
         return None
 
     def work(folder: Place) -> Facts:
-        with showing("importing vectors", lambda: (0, 0)):
-            return _save(importing.import_vectors(source), folder)
+        return _save(importing.import_vectors(source), folder)
 
     return space.stage("imported", {"vectors": {"source": source}}, importing.identity(source), work)
 
@@ -41,18 +40,19 @@ def train_vectors(space: Workspace, lemmas: Output) -> Output:
 
 
 def _train(space: Workspace, lemmas: Output, folder: Place) -> Facts:
-    cluster, settings, text = space.cluster, space.config.vectors, slices(lemmas, TEXT_BLOCKS_A_TASK)
-    counts = total_counts(cluster, lemmas.table("counts"), space.config.vocabulary.min_count)
+    cluster, settings = space.cluster, space.config.vectors
+    text = slices(lemmas, cluster.partitioning.blocks_a_task)
+    counts = total_counts(cluster, 0.03, lemmas.table("counts"), at_least(space.config.vocabulary.min_count))
     if not len(counts):
         raise DegsemError("No lemma is frequent enough for a vector. Lower vocabulary.min_count.")
     if settings.method == "svd":
-        with cluster.running("factorising vectors"):
-            return _save(train_svd(cluster, text, counts, settings), folder)
+        with scratch_in(folder) as scratch:
+            return _save(train_svd(cluster, scratch, text, counts, settings), folder)
 
     require("gensim", "build")
     if not cluster.is_local:
         # One executor trains, since the driver must not hold the corpus.
-        return cluster.map("training vectors", lambda _: _save(train_sgns(text, counts, settings), folder), [0])[0]
+        return cluster.map("training", 0.97, lambda _: _save(train_sgns(text, counts, settings), folder), [0])[0]
     epochs: list[None] = []
-    with showing("training vectors", lambda: (len(epochs) / settings.epochs, 0)):
+    with cluster.bar.step("training", 0.97, lambda: (len(epochs) / settings.epochs, 0)):
         return _save(train_sgns(text, counts, settings, lambda: epochs.append(None)), folder)

@@ -27,6 +27,16 @@ def neo4j(
 
 
 @app.command()
+def tables(folder: Folder, as_json: Json = False) -> None:
+    """Show where a model's Parquet tables are. For one that was copied out of its build, write them beside it."""
+    from degsem_core.model.tables import tables_on_disk
+
+    model = open_model(folder)
+    tables_on_disk(model.store)
+    show([{"table": name, "path": path} for name, path in model.info()["tables"].items()], as_json)
+
+
+@app.command()
 def vectors(
     folder: Folder, out: File, binary: Annotated[bool, typer.Option("--binary", help="Not text.")] = False
 ) -> None:

@@ -124,10 +124,17 @@ class Composer(ABC, Generic[S]):
 
     def rank(self, context: Sentence, role: str, among: Array) -> tuple[Array, Array]:
         """Some or all of the nodes `among`, with the scores by which they are expected."""
-        rows = self.knowledge.lexicon.vector_rows
+        rows, among = self.knowledge.lexicon.vector_rows, self._distinguishable(context, role, among)
         chunks = np.split(among, range(_CANDIDATES_AT_ONCE, len(among), _CANDIDATES_AT_ONCE))
         scores = [self.fit([context], role, Words(chunk[None], rows[chunk][None])).score[0] for chunk in chunks]
         return among, np.concatenate(scores)
+
+    def _distinguishable(self, context: Sentence, role: str, among: Array) -> Array:
+        """Every phrasal verb that borrows a vector ties with its verb, so only those seen with these words stay."""
+        graph, kept = self.knowledge.graph, ~self.knowledge.lexicon.borrows
+        for word in () if kept[among].all() else context.words:
+            kept[graph.links(np.array([word.node]), word.role, role).target] = True
+        return among[kept[among]]
 
     def lists(self, context: Sentence, role: str) -> list[Expectation] | None:
         """The lists behind a role's expectation, for composers that keep any."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from degsem.reading.sheets import MAX_BYTES
 from degsem_core.base.errors import DegsemError, suggest, unknown
 from degsem_core.base.notices import say
-from degsem_core.base.storage import locate
+from degsem_core.base.storage import cache_folder, locate
 
 _HOST = "https://raw.githubusercontent.com"
 
@@ -54,7 +54,7 @@ def fetch(name: str) -> Path:
     if name not in catalogue():
         raise unknown("benchmark", name, catalogue())
     dataset = catalogue()[name]
-    path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "degsem" / dataset.file_name
+    path = Path(cache_folder().url) / dataset.file_name
     if path.is_file() and checksum(path.read_bytes()) == dataset.sha256:
         return path
     url = f"{os.environ.get('DEGSEM_MIRROR', _HOST).rstrip('/')}/{urllib.parse.quote(dataset.source)}"

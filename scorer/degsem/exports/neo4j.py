@@ -16,8 +16,9 @@ from pyarrow import csv
 from degsem.composers.knowledge import Knowledge
 from degsem_core.base.columns import glue
 from degsem_core.base.errors import DegsemError
-from degsem_core.base.storage import Place, locate
+from degsem_core.base.storage import locate
 from degsem_core.model.edges import Edges
+from degsem_core.model.tables import WeightedEdges, weighted_edges
 from degsem_core.model.vocabulary import Vocabulary
 
 _EVENTS = pa.schema({":ID(Event)": pa.string(), "size:int": pa.int64(), "count:long": pa.int64()})
@@ -39,7 +40,7 @@ IMPORT_COMMAND = (
 def write_neo4j(
     knowledge: Knowledge, folder: str | Path, max_size: int | None = None, min_count: int = 1
 ) -> dict[str, Any]:
-    """One part is in memory at a time."""
+    """One shard is in memory at a time."""
     out, output = locate(folder), knowledge.store.output
     if out.children() or Path(folder).is_file():
         raise DegsemError(f"{folder} is not empty, so it is left alone. Choose another --out.")
@@ -55,25 +56,24 @@ def write_neo4j(
         csv.CSVWriter(event_file, _EVENTS) as event_writer,
         csv.CSVWriter(role_file, _ROLES) as role_writer,
     ):
-        for size, part in _parts(knowledge, max_size):
-            found, _ = vocabulary.read(part, size)
-            kept = found.count >= min_count
-            found, weights = found[kept], part.read_table(["lmi", "z"]).filter(kept)
+        for found, weights in _parts(knowledge, max_size):
+            kept, size = found.count >= min_count, found.size
+            found, lmi, z = found[kept], weights["lmi"][kept], weights["z"][kept]
             event, is_last = _event_ids(found, len(vocabulary.roles))
             counts = found.count[is_last]
             event_writer.write(pa.table([event.filter(is_last), np.full(len(counts), size), counts], schema=_EVENTS))
             lexeme, role = vocabulary.lexemes.take(found.target), vocabulary.roles.take(found.roles[-1])
-            role_writer.write(pa.table([lexeme, event, role, *weights.columns], schema=_ROLES))
+            role_writer.write(pa.table([lexeme, event, role, lmi, z], schema=_ROLES))
             events, edges = events + len(counts), edges + len(found)
     with (out / "lexemes.csv").create() as file:
         csv.write_csv(pa.table(lexemes), file)
     return {"lexemes": len(vocabulary.lexemes), "events": events, "edges": edges, "import_with": IMPORT_COMMAND}
 
 
-def _parts(knowledge: Knowledge, max_size: int | None) -> Iterator[tuple[int, Place]]:
-    for name, table in knowledge.store.facts["graph"]["tables"].items():
-        if max_size is None or table["size"] <= max_size:
-            yield from ((table["size"], part) for part in knowledge.store.output.table(name))
+def _parts(knowledge: Knowledge, max_size: int | None) -> Iterator[WeightedEdges]:
+    for size in knowledge.store.counts:
+        if max_size is None or size <= max_size:
+            yield from weighted_edges(knowledge.store, size)
 
 
 def _event_ids(edges: Edges, roles: int) -> tuple[pa.Array, np.ndarray]:

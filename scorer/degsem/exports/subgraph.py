@@ -18,16 +18,16 @@ def subgraph(knowledge: Knowledge, word: Word, top: int) -> nx.MultiDiGraph:
     for lexeme, node in zip(lexemes, nodes, strict=True):
         graph.add_node(lexeme, word_class=names.class_of(lexeme), frequency=int(lexicon.frequency[node]))
     for lexeme, node in zip(lexemes, nodes, strict=True):
-        pairs = knowledge.graph.pairs(int(node))
-        for row in np.flatnonzero(np.isin(pairs["target"], nodes) & (pairs["lmi"] > 0)):
+        pairs, lmi = knowledge.graph.pairs(int(node))
+        for row in np.flatnonzero(np.isin(pairs.target, nodes) & (lmi > 0)):
             graph.add_edge(
                 lexeme,
-                lexicon.spell(pairs["target"][[row]])[0],
+                lexicon.spell(pairs.target[[row]])[0],
                 key=graph.number_of_edges(),
-                cue_role=knowledge.graph.roles[pairs["cue_role"][row]],
-                target_role=knowledge.graph.roles[pairs["target_role"][row]],
-                count=int(pairs["count"][row]),
-                weight=float(pairs["lmi"][row]),
+                cue_role=knowledge.graph.roles[pairs.cue_role[row]],
+                target_role=knowledge.graph.roles[pairs.target_role[row]],
+                count=int(pairs.counts[row]),
+                weight=float(lmi[row]),
             )
     return graph
 

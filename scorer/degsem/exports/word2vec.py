@@ -12,9 +12,9 @@ def write_word2vec(knowledge: Knowledge, path: str | Path, binary: bool = False)
     space = knowledge.space
     # Both formats end a word at white space, which some imported keys consist of.
     rows = np.flatnonzero([len(key.split()) == 1 and key == key.strip() for key in space.keys.tolist()])
-    numbers = b" ".join([b"%.9g"] * space.vectors.shape[1])
+    numbers = b" ".join([b"%.9g"] * space.dimensions)
     with locate(path).create() as file:
-        file.write(b"%d %d\n" % (len(rows), space.vectors.shape[1]))
+        file.write(b"%d %d\n" % (len(rows), space.dimensions))
         for row in rows:
             vector = space.vectors[row]
             file.write(

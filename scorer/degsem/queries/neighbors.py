@@ -1,24 +1,18 @@
 """The two ways to query the graph (Table 5.2)."""
 
-from degsem.composers.graph import ANY_ROLE
 from degsem.composers.knowledge import Knowledge
 from degsem.frames import Columns
 from degsem.reading.lexicon import Word
 from degsem_core.base.errors import DegsemError
+from degsem_core.model.graph import ANY_ROLE
 
 
 def s_neighbors(knowledge: Knowledge, cue: Word, target: str | None, top: int, placeholders: bool) -> Columns:
     lexicon = knowledge.lexicon
     if cue.node < 0:
         raise DegsemError(lexicon.describe_unknown(cue.lexeme))
-    found = knowledge.graph.fillers(cue.node, cue.role or ANY_ROLE, target or ANY_ROLE)
-    found = found.best(~lexicon.is_placeholder[found.nodes] | placeholders)
-    return {
-        "lexeme": lexicon.spell(found.nodes[:top]),
-        "count": found.counts[:top],
-        "lmi": found.lmi[:top],
-        "z": found.z[:top],
-    }
+    found = knowledge.graph.best_fillers(cue.node, cue.role or ANY_ROLE, target or ANY_ROLE, top, placeholders)
+    return {"lexeme": lexicon.spell(found.nodes), "count": found.counts, "lmi": found.lmi, "z": found.z}
 
 
 def p_neighbors(knowledge: Knowledge, cue: Word, top: int) -> Columns:

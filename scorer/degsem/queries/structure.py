@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from degsem.composers.graph import ANY_ROLE, Graph
 from degsem.reading.lexicon import Word
 from degsem_core.base.arrays import Array
+from degsem_core.model.graph import ANY_ROLE, Graph, Links
 
 _PRIOR_EVENTS = 20  # how many joint observations weigh as much as what the words suggest apart
 
@@ -18,8 +18,8 @@ def next_roles(graph: Graph, event: Sequence[Word]) -> dict[str, float]:
     for word in event:
         is_open[[index for index, role in enumerate(graph.roles) if role == word.role]] = False
 
-    def by_role(links: tuple[Array, ...]) -> Array:
-        return np.bincount(links[3], links[2], len(graph.roles)) * is_open
+    def by_role(links: Links) -> Array:
+        return np.bincount(links.target_role, links.counts, len(graph.roles)) * is_open
 
     apart = [by_role(graph.links(np.array([cue.node]), cue.role, ANY_ROLE)) for cue in cues]
     apart = [counts / counts.sum() for counts in apart if counts.any()]

@@ -4,7 +4,6 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,8 @@ import numpy as np
 from degsem_core.base import names
 from degsem_core.base.arrays import Array, find
 from degsem_core.base.errors import suggest
-from degsem_core.model.space import Space, as_keys
-from degsem_core.model.store import Store
+from degsem_core.model.layout import Store
+from degsem_core.model.space import as_keys
 
 log = logging.getLogger("degsem")
 
@@ -36,10 +35,11 @@ class Word(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self.keys, self.frequency, self.vector_rows = store["lexemes"], store["frequency"], store["vector_rows"]
-        self.space = Space(store["words/keys"], store["words/vectors"])
+    def __init__(self, store: Store, is_placeholder: Array) -> None:
+        self._store, self._arrays, self.space = store, store.lexicon, store.words
+        self.keys, self.frequency = self._arrays.lexemes, self._arrays.frequency
+        self.vector_rows, self.borrows = self._arrays.vector_rows, self._arrays.borrows
+        self.is_placeholder = is_placeholder
         self._found: dict[tuple[str, str], tuple[str, int, int]] = {}
         self._reported: set[str] = set()
 
@@ -52,16 +52,11 @@ class Lexicon:
     def node(self, lexeme: str) -> int:
         return int(find(self.keys, as_keys([lexeme]))[0])
 
-    @cached_property
-    def is_placeholder(self) -> Array:
-        nodes = find(self.keys, as_keys(names.PLACEHOLDER_LEXEMES))
-        return np.isin(np.arange(len(self)), nodes)
-
     def offered(self, word_class: str | None = None, placeholders: bool = False) -> Array:
         """The nodes that a ranking may hold."""
         usable = ~self.is_placeholder | placeholders
         if word_class:
-            usable &= self._store["classes"] == names.CLASSES.index(word_class)
+            usable &= self._arrays.classes == names.CLASSES.index(word_class)
         return np.flatnonzero(usable)
 
     def word(self, text: str, word_class: str, role: str = "") -> Word:
@@ -79,10 +74,7 @@ class Lexicon:
         return max(readings, key=lambda word: (self._count(word.node), word.row >= 0))
 
     def vector_row(self, lexeme: str) -> int:
-        """A phrasal verb that has no vector takes its verb's."""
-        base = lexeme.partition("_")[0] + "/V" if "_" in lexeme and names.class_of(lexeme) == names.VERB else lexeme
-        own, fallback = self.space.rows([lexeme.lower()[:-1] + lexeme[-1], base])
-        return int(own if own >= 0 else fallback)
+        return int(self.space.rows([lexeme])[0])
 
     def _count(self, node: int) -> int:
         return int(self.frequency[node]) if node >= 0 else 0
@@ -92,8 +84,8 @@ class Lexicon:
             stem = "_".join(unicodedata.normalize("NFC", stem).lower().split())
         lexeme = f"{stem}/{word_class}"
         node = self.node(lexeme)
-        attested = find(self._store["forms"], as_keys([lexeme]))[0]
-        lemma = int(self._store["form_nodes"][attested]) if attested >= 0 else UNKNOWN
+        attested = find(self._arrays.forms, as_keys([lexeme]))[0]
+        lemma = int(self._arrays.form_nodes[attested]) if attested >= 0 else UNKNOWN
         if self._count(lemma) > _MISPARSE_RATIO * self._count(node):
             node = lemma
         if node < 0:

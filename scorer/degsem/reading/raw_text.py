@@ -8,9 +8,9 @@ import numpy as np
 from degsem.reading.lexicon import Lexicon, Word
 from degsem.reading.sentences import Sentence
 from degsem_core import parsers
-from degsem_core.base import limits, names
+from degsem_core.base import names
 from degsem_core.base.errors import DegsemError
-from degsem_core.config import Config, Sentences
+from degsem_core.config import Config
 from degsem_core.corpus.parsed import read_tokens
 from degsem_core.corpus.passages import Passage, fit_for_parser
 from degsem_core.events.extract import extract
@@ -40,7 +40,7 @@ def analyse(texts: Sequence[str], lexicon: Lexicon, settings: dict[str, Any]) ->
     tokens = read_tokens(b"".join(conllu), "conllu")
     if tokens.faults:
         raise DegsemError(f"The parser gave a malformed sentence: {tokens.faults[0].reason}.")
-    found = extract(tokens, Sentences(min_tokens=1, max_tokens=limits.SENTENCE_TOKENS), config.events)
+    found = extract(tokens, config.events)
 
     analyses = [Analysis([], {}, []) for _ in texts]
     for (index, _), written in zip(passages, forms, strict=True):

@@ -49,8 +49,8 @@ def _padded(sentences: Sequence[Sentence], length: int) -> tuple[Words, Array]:
 
 def neighbourhoods(knowledge: Knowledge, space: EventSpace, sentences: Sequence[Sentence]) -> Array:
     """For subject, verb and object, what the event's other words lead one to expect there; side by side."""
-    common = knowledge.store["events/common"]
-    expected = np.zeros((len(sentences), len(CORE_ROLES), space.table.shape[1]), np.float32)
+    common = knowledge.store.event_summary.common
+    expected = np.zeros((len(sentences), len(CORE_ROLES), space.table.dimensions), np.float32)
     for batch in event_batches(sentences):
         for position, role in enumerate(batch.roles):
             cues, index = np.unique(batch.words.nodes[:, position], return_inverse=True)

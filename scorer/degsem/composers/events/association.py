@@ -7,11 +7,11 @@ import numpy as np
 
 from degsem.composers.base import Words
 from degsem.composers.events.space import EventSpace
-from degsem.composers.graph import ANY_NOUN_ROLE
 from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import Word
 from degsem_core.base import names
 from degsem_core.base.arrays import Array
+from degsem_core.model.graph import ANY_NOUN_ROLE
 
 _JOINT_NEIGHBOURS = {2: 10, 3: 4}  # of each cue, by the number of cues
 _CACHED_CELLS = 1 << 24
@@ -36,7 +36,7 @@ def kernel(cosines: Array, width: float) -> Array:
 class Associations:
     def __init__(self, knowledge: Knowledge, space: EventSpace) -> None:
         self._graph, self._space, self._size = knowledge.graph, space, len(knowledge.lexicon)
-        self._mass = knowledge.store["events/mass"]
+        self._mass = knowledge.store.event_summary.mass
         self._shares = cache(self._find_shares)
         self.observed = lru_cache(max(_CACHED_CELLS // self._size, 16))(self._observed)
         self._around = lru_cache(4096)(self._neighbours)
@@ -50,15 +50,16 @@ class Associations:
         around = [self._around(cue._replace(role="")) for cue in cues]
         if len(cues) == 1:
             nodes, weights = around[0][0], kernel(around[0][1], width)
-            cue, targets, counts, _ = self._graph.links(np.where(weights > 0, nodes, -1), cues[0].role, role)
+            links = self._graph.links(np.where(weights > 0, nodes, -1), cues[0].role, role)
         else:
             picks = np.indices([_JOINT_NEIGHBOURS[len(cues)]] * len(cues)).reshape(len(cues), -1)
             nodes = np.column_stack([each[pick] for (each, _), pick in zip(around, picks, strict=True)]).astype(int)
             weights = np.prod(
                 [kernel(each[pick], width) for (_, each), pick in zip(around, picks, strict=True)], axis=0
             )
-            cue, targets, counts, _ = self._graph.joint_links(nodes, [word.role for word in cues], role)
-        return np.bincount(targets, weights[cue] * np.log1p(counts, dtype=np.float32), self._size).astype(np.float32)
+            links = self._graph.joint_links(nodes, [word.role for word in cues], role)
+        evidence = weights[links.cue] * np.log1p(links.counts, dtype=np.float32)
+        return np.bincount(links.target, evidence, self._size).astype(np.float32)
 
     def _find_shares(self, cue_role: str, role: str) -> Array:
         """By node: its share of all the fillers of a role, beside cues in another."""

@@ -15,13 +15,13 @@ from degsem.composers.base import Composer, Scores, Words, cosine
 from degsem.composers.events.alignment import compare_words, neighbourhoods
 from degsem.composers.events.association import Associations, Neighbourhoods, kernel
 from degsem.composers.events.space import EventSpace
-from degsem.composers.graph import ANY_NOUN_ROLE
 from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import Word
 from degsem.reading.sentences import Sentence
 from degsem_core.base import names
 from degsem_core.base.arrays import Array, unit
 from degsem_core.base.settings import Section
+from degsem_core.model.graph import ANY_NOUN_ROLE
 
 _CUES = 6  # the last heard; their subsets are what joint retrieval asks for
 _SHORTLIST = 1000

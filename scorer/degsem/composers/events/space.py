@@ -6,16 +6,14 @@ import numpy as np
 
 from degsem.composers.base import Words
 from degsem.composers.knowledge import Knowledge
-from degsem_core.base.arrays import Array, find
-from degsem_core.model import joined
-from degsem_core.model.space import Space
+from degsem_core.base.arrays import Array
 
 
 class EventSpace:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge, self._store = knowledge, knowledge.store
-        self.table = self._store["events/vectors"]
-        self._centres = {name: self._store[f"events/centre-{name}"] for name in self._store.facts["spaces"]}
+        self.table = self._store.event_vectors
+        self._joining, self._centres = self._store.joining, self._store.event_summary.centres
         self._pool = cache(self._find_pool)
         self._outsider = lru_cache(1 << 14)(self._search)
 
@@ -31,14 +29,15 @@ class EventSpace:
         own = self._knowledge.space
         parts = {name: np.zeros((len(rows), len(centre)), np.float32) for name, centre in self._centres.items()}
         parts["words"] = own.take(rows)
-        if "corpus" in parts:
-            corpus = Space(self._store["corpus/keys"], self._store["corpus/vectors"])
-            parts["corpus"] = corpus.take(np.where(rows >= 0, find(corpus.keys, own.keys[rows]), -1))
-        return joined.join_spaces(parts, self._centres)
+        if corpus := self._store.corpus:
+            parts["corpus"] = corpus.take(
+                np.where(rows >= 0, corpus.rows_of_words(np.char.decode(own.keys[rows]).tolist()), -1)
+            )
+        return self._joining.join(parts, self._centres)
 
     def neighbours(self, words: Words, word_class: str) -> tuple[Array, Array]:
         """The p-neighbours of a flat array of words, each word first among its own, and their cosines."""
-        nodes, cosines = self._store["events/neighbours"][words.nodes], self._store["events/cosines"][words.nodes]
+        nodes, cosines = (table[words.nodes] for table in self._store.p_neighbours)
         for index in np.flatnonzero(words.nodes < 0):
             nodes[index], cosines[index] = self._outsider(int(words.rows[index]), word_class)
         return nodes, cosines
@@ -46,10 +45,10 @@ class EventSpace:
     def _find_pool(self, word_class: str) -> tuple[Array, Array]:
         lexicon = self._knowledge.lexicon
         usable = np.isin(np.arange(len(lexicon)), lexicon.offered(word_class))
-        pool = joined.neighbour_pool(usable, lexicon.frequency)
+        pool = self._joining.neighbour_pool(usable, lexicon.frequency)
         return pool, self.table[pool]
 
     def _search(self, row: int, word_class: str) -> tuple[Array, Array]:
         """A word that has a vector but no events borrows those of its p-neighbours."""
-        nodes, cosines = joined.nearest(self._embed(np.array([row])), np.array([-1]), *self._pool(word_class))
+        nodes, cosines = self._joining.nearest(self._embed(np.array([row])), np.array([-1]), *self._pool(word_class))
         return nodes[0], cosines[0]

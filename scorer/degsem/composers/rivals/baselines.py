@@ -64,7 +64,7 @@ class ErkPado(VectorComposer[StructuredSettings]):
     Settings = StructuredSettings
 
     def compose(self, sentences: Sequence[Sentence], role: str | None) -> Array:
-        meanings = np.zeros((len(sentences), self.knowledge.space.vectors.shape[1]))
+        meanings = np.zeros((len(sentences), self.knowledge.space.dimensions))
         for meaning, sentence in zip(meanings, sentences, strict=True):
             for event in sentence.events:
                 meaning += sum(self._in_context(word, event) for word in event)

@@ -42,7 +42,7 @@ class ClauseComposer(VectorComposer[S]):
 
     def compose(self, sentences: Sequence[Sentence], role: str | None) -> Array:
         """A matrix is summed over the argument's side, which leaves a vector that a word can be compared with."""
-        meanings = np.zeros((len(sentences), self.knowledge.space.vectors.shape[1]))
+        meanings = np.zeros((len(sentences), self.knowledge.space.dimensions))
         for index, sentence in enumerate(sentences):
             if (meaning := self._meaning(sentence, role)) is not None:
                 meanings[index] = (

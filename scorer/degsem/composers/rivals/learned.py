@@ -27,17 +27,19 @@ class Phrases:
     def __init__(self, knowledge: Knowledge) -> None:
         import pyarrow as pa
 
+        from degsem_core.model.phrases import unpacked
+
         if "phrases" not in knowledge.store.facts:
             raise DegsemError("This composer learns from phrase vectors. Build again with --set phrases.enabled=true.")
         self._space = knowledge.space
-        parts = [part.read_table() for part in knowledge.store.output.table("phrases")]
+        parts = [unpacked(shard) for shard in knowledge.store.phrases]
         table = pa.concat_tables(parts) if parts else None
         self.columns = {
             name: table[name].to_numpy() if table else np.empty(0)
             for name in ("verb", "kind", "argument", "head_noun", "count")
         }
         vectors = table["vector"].combine_chunks().values.to_numpy() if table else np.empty(0, np.float32)
-        vectors = vectors.reshape(-1, self._space.vectors.shape[1])
+        vectors = vectors.reshape(-1, self._space.dimensions)
         # Every context is much like the average one, which would leave the regressions nothing to tell apart.
         self.vectors = unit(vectors - vectors.mean(axis=0) if len(vectors) > 1 else vectors)
         self._rows: dict[tuple[object, object], list[int]] = {}
@@ -86,7 +88,7 @@ class Learned(ClauseComposer[LearnedSettings]):
         return lambda noun: unit(noun @ nouns.T @ coefficients)
 
     def _present(self, vector: Array | None) -> Array:
-        return np.zeros(self.knowledge.space.vectors.shape[1], np.float32) if vector is None else vector
+        return np.zeros(self.knowledge.space.dimensions, np.float32) if vector is None else vector
 
     def with_argument(self, clause: Clause) -> Array:
         return self._verb_function(names.lemma_of(clause.verb.lexeme), clause.argument_role)(

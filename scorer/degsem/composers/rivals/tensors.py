@@ -16,13 +16,13 @@ from degsem_core.base.settings import Section
 def relational_matrix(knowledge: Knowledge, verb: int) -> Array:
     """Σ subject ⊗ object over the verb's events. Where none has both, the two are taken as independent."""
     graph, vectors = knowledge.graph, knowledge.unit_vectors
-    _, subjects, subject_counts, _ = graph.links(np.array([verb]), names.ROOT, names.SUBJECT)
-    cues = np.column_stack([np.full(len(subjects), verb), subjects])
-    subject, objects, counts, _ = graph.joint_links(cues, [names.ROOT, names.SUBJECT], names.OBJECT)
-    if len(counts):
-        return (vectors[subjects[subject]].T * counts.astype(np.float32)) @ vectors[objects]
-    _, objects, object_counts, _ = graph.links(np.array([verb]), names.ROOT, names.OBJECT)
-    return np.outer(subject_counts @ vectors[subjects], object_counts @ vectors[objects])
+    subjects = graph.links(np.array([verb]), names.ROOT, names.SUBJECT)
+    cues = np.column_stack([np.full(len(subjects.target), verb), subjects.target])
+    both = graph.joint_links(cues, [names.ROOT, names.SUBJECT], names.OBJECT)
+    if len(both.counts):
+        return (vectors[subjects.target[both.cue]].T * both.counts.astype(np.float32)) @ vectors[both.target]
+    objects = graph.links(np.array([verb]), names.ROOT, names.OBJECT)
+    return np.outer(subjects.counts @ vectors[subjects.target], objects.counts @ vectors[objects.target])
 
 
 class _Terms(NamedTuple):

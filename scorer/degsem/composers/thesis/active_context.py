@@ -10,13 +10,13 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, field_validator
 
 from degsem.composers.base import Words
-from degsem.composers.graph import Weighting
 from degsem.composers.knowledge import Knowledge
 from degsem.composers.sums import LISTS_AT_ONCE, weighted_sums
 from degsem.reading.roles import read_role
 from degsem_core.base import names
 from degsem_core.base.arrays import Array, unit
 from degsem_core.base.settings import Section
+from degsem_core.model.graph import Weighting
 
 
 class ThesisSettings(Section):
@@ -140,7 +140,7 @@ class RoleContext:
         cosines = np.empty(block.weights.shape, np.float32)
         for start in range(0, len(context), LISTS_AT_ONCE):
             rows = slice(start, start + LISTS_AT_ONCE)
-            vectors = self._knowledge.unit_vectors.take(block.nodes[rows], axis=0, mode="clip")
+            vectors = self._knowledge.unit_vectors[block.nodes[rows]]
             np.matmul(vectors, context[rows, :, None], out=cosines[rows, :, None])
         weights = np.maximum(cosines, 0) * (block.weights > 0)
         if share < 1:

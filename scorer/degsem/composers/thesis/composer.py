@@ -49,7 +49,7 @@ class Thesis(Composer[ThesisSettings]):
 
     def ac(self, sentences: Sequence[Sentence], role: str | None = None) -> Array:
         """The sum of the centroids of one role, or of the core roles and all that a sentence names."""
-        total = np.zeros((len(sentences), self.knowledge.space.vectors.shape[1]), np.float32)
+        total = np.zeros((len(sentences), self.knowledge.space.dimensions), np.float32)
         for batch in event_batches(sentences):
             roles = [role] if role else dict.fromkeys([*CORE_ROLES, *batch.roles])
             add_rows(total, batch.owners, np.sum([self._activate(batch, each).vector() for each in roles], axis=0))

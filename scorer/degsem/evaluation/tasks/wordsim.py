@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from degsem.composers.base import Scores, cosine
 from degsem.composers.scoring import Scorer
 from degsem.evaluation.task import Outcome, Task, correlation, has_no_number
@@ -40,9 +38,7 @@ def run(scorer: Scorer, pairs: Sequence[Pair]) -> Outcome:
 
     def score(distinct: list[tuple[str, str]]) -> Scores:
         words = [word for pair in distinct for word in pair]
-        rows = np.where(
-            [word[-2:] in ("/N", "/V", "/J") for word in words], space.rows(words), space.rows_of_lemmas(words)
-        )
+        rows = space.rows_of_words(words)
         scorer.knowledge.lexicon.report_vectorless([word for word, row in zip(words, rows, strict=True) if row < 0])
         return Scores.of(cosine(space.take(rows[0::2]), space.take(rows[1::2])))
 
