@@ -20,14 +20,18 @@ class Rows:
     def __getitem__(self, rows: Any) -> Self:
         return type(self)([column[rows] for column in self.columns], self.count[rows])
 
+    def take(self, rows: Array) -> Self:
+        """As indexing by row numbers, and quicker."""
+        return type(self)([column.take(rows) for column in self.columns], self.count.take(rows))
+
     def merged(self) -> Self:
         """Sorted, with the counts of equal rows summed."""
         if not len(self):
             return self
-        ordered = self[sort_order(self.columns)]
+        ordered = self.take(sort_order(self.columns))
         starts = run_starts(*ordered.columns)
         count = np.add.reduceat(ordered.count, starts, dtype=np.int64)
-        return type(self)([column[starts] for column in ordered.columns], count)
+        return type(self)([column.take(starts) for column in ordered.columns], count)
 
 
 R = TypeVar("R", bound=Rows)

@@ -246,7 +246,16 @@ def table_writer(file: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
     import pyarrow.parquet as pq
 
     words = [field.name for field in schema if pa.types.is_dictionary(field.type)]
-    return pq.ParquetWriter(file, schema, use_dictionary=words, write_statistics=False, store_schema=False)
+    return pq.ParquetWriter(
+        file, schema, use_dictionary=words, write_statistics=False, store_schema=False, write_batch_size=1 << 15
+    )
+
+
+def without_nulls(schema: pa.Schema) -> pa.Schema:
+    """Parquet is a third quicker to write when it need not record which values are present."""
+    import pyarrow as pa
+
+    return pa.schema([field.with_nullable(False) for field in schema])
 
 
 def part_name(key: int | str, ending: str = "parquet") -> str:

@@ -5,36 +5,40 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from degsem_core.base.arrays import Array
+from degsem_core.base.arrays import Array, chunks
 from degsem_core.base.columns import Coded
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _TRAILING_SPACE = re.compile(rb"(?<![ \t])[ \t]++$", re.MULTILINE)
+_BYTES_AT_ONCE, _LINES_AT_ONCE = 1 << 17, 1 << 12
 
 
 class Grid:
-    """`data` is valid UTF-8 with Unix line ends."""
+    """`data` is valid UTF-8 with Unix line ends. The first `columns` of each line can be read."""
 
-    def __init__(self, data: bytes) -> None:
-        self._index(data)
-        last = self._bytes[self._marks[self._first + self.width] - 1]
-        if ((last == _SPACE) | (last == _TAB)).any():
-            self._index(_TRAILING_SPACE.sub(b"", data))
+    def __init__(self, data: bytes, columns: int) -> None:
+        if self._index(data, columns):
+            self._index(_TRAILING_SPACE.sub(b"", data), columns)
 
-    def _index(self, data: bytes) -> None:
+    def _index(self, data: bytes, columns: int) -> bool:
+        """Says whether some line ends in white space. The work goes in chunks that fit the processor's cache."""
         # With a line end on both sides, every field lies between two marks.
         self._data = b"".join((b"\n", data, b"\n"))
-        self._bytes = np.frombuffer(self._data, np.uint8)
-        self._marks = np.flatnonzero(self._bytes - np.uint8(_TAB) <= _NEWLINE - _TAB)
-        line_ends = np.flatnonzero(self._bytes[self._marks] == _NEWLINE)
-        self._first = line_ends[:-1]
-        self.width = np.diff(line_ends)
-        self.initial = self._bytes[self._marks[self._first] + 1]
+        text = np.frombuffer(self._data, np.uint8)
+        found = [_marks(text[chunk], chunk.start) for chunk in chunks(len(text), _BYTES_AT_ONCE)]
+        marks, ends_line = map(np.concatenate, zip(*found, strict=True))
+        line_ends = np.flatnonzero(ends_line)
+        first, self.width = line_ends[:-1], np.diff(line_ends)
+        self._before = np.empty((columns + 1, len(first)), np.int32)  # [column, line]: the mark before that field
+        for chunk in chunks(len(first), _LINES_AT_ONCE):
+            self._before[:, chunk] = marks.take(first[chunk] + np.arange(columns + 1)[:, None], mode="clip")
+        self.initial = text.take(self._before[0] + 1)
         self.blank = self.initial == _NEWLINE
+        last = text.take(np.append(self._before[0, 1:], marks[-1]) - 1)
+        return bool(((last == _SPACE) | (last == _TAB)).any())
 
     def _bounds(self, lines: Array, first: int, last: int) -> tuple[Array, Array]:
-        marks = self._first[lines]
-        return self._marks[first:][marks] + 1, self._marks[last + 1 :][marks]
+        return self._before[first].take(lines) + 1, self._before[last + 1].take(lines)
 
     def is_filled(self, lines: Array, column: int) -> Array:
         """Whether a field holds more than a one-character stand-in such as `_`."""
@@ -53,3 +57,9 @@ class Grid:
         encoded = pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers).dictionary_encode()
         codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(offsets) - 1)[::2]
         return Coded(codes.astype(np.intp), encoded.dictionary)
+
+
+def _marks(text: Array, offset: int) -> tuple[Array, Array]:
+    """The positions of the tabs and the line ends, and which of them are line ends."""
+    found = np.flatnonzero(text - np.uint8(_TAB) <= _NEWLINE - _TAB)
+    return (found + offset).astype(np.int32), text.take(found) == _NEWLINE

@@ -105,7 +105,7 @@ class _Sentences:
 def read_tokens(data: bytes, format: str, forms: bool = False, limit: int | None = None) -> Tokens:
     """The token table of a block of whole sentences, or of the first `limit` of them."""
     layout = LAYOUTS[format]
-    grid = Grid(data.replace(b" ", b"\t") if layout.spaces_separate else data)
+    grid = Grid(data.replace(b" ", b"\t") if layout.spaces_separate else data, layout.width)
     sentences = _Sentences(grid, layout, limit)
     tree = None
     while tree is None:

@@ -48,7 +48,7 @@ class Tokens:
 
     @cached_property
     def sentence_lengths(self) -> Array:
-        return np.diff(np.searchsorted(self.sentence, np.arange(self.sentence_count + 1)))
+        return np.bincount(self.sentence, minlength=self.sentence_count)
 
     def where(self, *relations: int) -> Array:
         """The rows that bear one of the relations."""

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from degsem_core.base.manifest import Output
-from degsem_core.base.storage import Place, table_writer
+from degsem_core.base.storage import Place, table_writer, without_nulls
 
 
 class Appender:
@@ -19,13 +19,13 @@ class Appender:
 
     def append(self, table: pa.Table) -> None:
         if len(table):
-            self._writer.write_table(table, row_group_size=len(table))
+            self._writer.write_table(pa.table(table.columns, schema=self._writer.schema), row_group_size=len(table))
             self.groups += 1
 
 
 @contextmanager
 def appending(place: Place, schema: pa.Schema) -> Iterator[Appender]:
-    with place.create() as file, table_writer(file, schema) as writer:
+    with place.create() as file, table_writer(file, without_nulls(schema)) as writer:
         yield Appender(writer)
 
 
@@ -34,10 +34,10 @@ class Slice:
     place: Place
     groups: range
 
-    def read(self, words: Sequence[str]) -> pa.Table:
+    def read(self, words: Sequence[str], columns: list[str] | None = None) -> pa.Table:
         """`words` are the string columns, which stay dictionary-encoded."""
         with self.place.open() as file:
-            return pq.ParquetFile(file, read_dictionary=words).read_row_groups(self.groups, use_threads=False)
+            return pq.ParquetFile(file, read_dictionary=words).read_row_groups(self.groups, columns, use_threads=False)
 
 
 def slices(output: Output, groups_each: int) -> list[Slice]:

@@ -56,7 +56,9 @@ def spelling_faults(lexemes: Coded, settings: Events) -> dict[str, Array]:
     """Which rows each spelling filter removes."""
     lemmas = pc.utf8_slice_codeunits(lexemes.values, 0, -2)
     length = pc.utf8_length(lemmas).to_numpy()
-    letters = pc.utf8_length(pc.replace_substring_regex(lemmas, r"\PL+", "")).to_numpy()
+    # Most lemmas are all letters, and need no counting.
+    letters, mixed = length.copy(), np.flatnonzero(~pc.ascii_is_alpha(lemmas).to_numpy(zero_copy_only=False))
+    letters[mixed] = pc.count_substring_regex(lemmas.take(mixed), r"\pL").to_numpy()
     symbol = ~pc.utf8_is_alnum(pc.utf8_slice_codeunits(lemmas, 0, 1)).to_numpy(zero_copy_only=False)
     faults = {
         "leading symbol": symbol & settings.drop_leading_symbol,

@@ -9,7 +9,7 @@ from degsem_core.base import names
 from degsem_core.base.arrays import Array
 from degsem_core.base.columns import Coded, ids_in
 from degsem_core.base.manifest import Output
-from degsem_core.base.storage import Place
+from degsem_core.base.storage import Place, without_nulls
 from degsem_core.model.edges import Edges, column_names
 
 
@@ -40,7 +40,8 @@ class Vocabulary:
             name: Coded(column, self._values(name)).to_arrow()
             for name, column in zip(column_names(edges.size), edges.columns, strict=True)
         }
-        return pa.table({**words, "count": edges.count.astype(np.int64), **weights})
+        table = pa.table({**words, "count": edges.count.astype(np.int64), **weights})
+        return pa.table(table.columns, schema=without_nulls(table.schema))
 
     def read(self, part: Place, size: int, *weights: str) -> tuple[Edges, dict[str, Array]]:
         """The edges of a table that `spell` made, and some of their weights."""

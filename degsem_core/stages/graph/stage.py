@@ -123,7 +123,7 @@ def _assign_buckets(events_by_size: list[int], max_size: int, bucket_rows: int, 
 
 def _participants(vocabulary: Vocabulary, part: Slice) -> tuple[list[Array], int]:
     """Event, lexeme and role ids, sorted, without repeats or rare lexemes; and how many were rare."""
-    table = part.read(words=["lexeme", "role"])
+    table = part.read(words=["lexeme", "role"], columns=["sentence", "head", "lexeme", "role"])
     opens = np.zeros(len(table), bool)
     opens[run_starts(table["sentence"].to_numpy(), table["head"].to_numpy())] = True
     lexeme = ids_in(table["lexeme"], vocabulary.lexemes)
@@ -164,8 +164,9 @@ def _add(parts: Iterable[_Totals]) -> _Totals:
 
 def _write_part(vocabulary: Vocabulary, sums: Sums, settings: Graph, edges: Edges, folder: Place, bucket: int) -> _Part:
     lmi, z = sums.weigh(edges, settings.alpha)
-    kept = np.flatnonzero(edges.count >= (settings.min_hyperedge_count if edges.size > 2 else 1))
-    if len(kept):
-        table = vocabulary.spell(edges[kept], lmi=lmi[kept], z=z[kept])
+    table = vocabulary.spell(edges, lmi=lmi, z=z)
+    if edges.size > 2 and settings.min_hyperedge_count > 1:
+        table = table.filter(edges.count >= settings.min_hyperedge_count)
+    if len(table):
         (folder / table_name(edges.size) / part_name(bucket)).write_table(table)
-    return _Part(edges.size, len(kept), len(edges) - len(kept), int(edges.count.max()))
+    return _Part(edges.size, len(table), len(edges) - len(table), int(edges.count.max()))

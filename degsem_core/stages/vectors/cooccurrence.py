@@ -67,7 +67,7 @@ def _add(parts: Iterable[sparse.csr_array]) -> sparse.csr_array | None:
 
 
 def _count(plan: _Plan, part: Slice) -> Iterator[tuple[int, sparse.csr_array]]:
-    table = part.read(words=["lemma"])
+    table = part.read(words=["lemma"], columns=["opens", "lemma"])
     word, sentence = ids_in(table["lemma"], plan.lemmas).astype(np.int64), np.cumsum(table["opens"].to_numpy())
     chance = np.random.default_rng([plan.seed, len(word), int(word.sum() + len(word))]).random(len(word))
     kept = (word >= 0) & (chance < plan.keep[word])

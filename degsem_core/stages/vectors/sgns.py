@@ -49,7 +49,7 @@ def _write_text(text: Sequence[Slice], path: Path) -> int:
     words = 0
     with path.open("wb") as file:
         for part in text:
-            table = part.read(words=[])
+            table = part.read(words=[], columns=["opens", "lemma"])
             offsets = np.append(np.flatnonzero(table["opens"].to_numpy()), len(table)).astype(np.int32)
             lines = pc.binary_join(pa.ListArray.from_arrays(offsets, table["lemma"].combine_chunks()), " ")
             file.write(b"\n".join(lines.cast(pa.binary()).to_pylist()) + b"\n")
