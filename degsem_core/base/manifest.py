@@ -29,8 +29,8 @@ class Output:
         return self.folder / name
 
     def table(self, name: str) -> list[Place]:
-        """The parts of a table, in order."""
-        return [self / file for file in sorted(self.files) if file.startswith(f"{name}/")]
+        """The Parquet parts of a table, in order."""
+        return [self / file for file in sorted(self.files) if file.startswith(f"{name}/") and file.endswith(".parquet")]
 
     def damaged(self) -> list[str]:
         files = {name: self / name for name in self.files}

@@ -50,7 +50,7 @@ class Bar:
         tokens, has_figure = self._tokens + measure()[1], done >= 0.01 and not finished
         parts = [
             label,
-            f"{done:.0%}" if has_figure else f"{seconds:.1f} s",
+            f"{min(done, 0.99):.0%}" if has_figure else f"{seconds:.1f} s",
             f"{tokens / seconds:,.0f} tokens/s" if tokens else "",
             f"{timedelta(seconds=round(seconds * (1 - done) / done))} left" if has_figure else "",
         ]

@@ -84,7 +84,7 @@ class Graph:
             kept = np.flatnonzero(_within(roles, wanted))
             owner, rows = _rows_of(shard.starts, lists[kept])
             cue, roles, cue_roles = asked[cue[kept]], roles[kept], cue_roles[kept]
-            found.append(Links(cue[owner], shard.target[rows], shard.counts[rows], roles[owner], cue_roles[owner]))
+            found.append(Links(cue[owner], shard.target[rows], shard.counts(rows), roles[owner], cue_roles[owner]))
         return Links.joined(found)
 
     def joint_links(self, cues: Array, cue_roles: Sequence[str], target_role: str) -> Links:
@@ -106,7 +106,7 @@ class Graph:
             if shard.later_cues is not None:
                 matches &= (cues[cue, 2:] == shard.later_cues[:, rows].T).all(axis=1)
             rows, roles = rows[matches], roles[matches]
-            found.append(Links(cue[matches], shard.target[rows], shard.counts[rows], roles[:, -1], roles[:, 0]))
+            found.append(Links(cue[matches], shard.target[rows], shard.counts(rows), roles[:, -1], roles[:, 0]))
         return Links.joined(found)
 
     def pairs(self, cue: int) -> tuple[Links, Array]:

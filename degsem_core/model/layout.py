@@ -30,6 +30,7 @@ from degsem_core.model.space import Space
 from degsem_core.model.vectors import Vectors, quantised
 
 EXACT_BYTES = 64 << 20  # a table of vectors up to this size keeps its 32-bit floats
+_LARGE_COUNT = 255
 _SHARDS_MAPPED = 32  # of each table; every mapped file holds one of the few descriptors that a process gets
 
 
@@ -59,13 +60,22 @@ class Counts(NamedTuple):
     keys: Array  # sorted; see Keys.of
     starts: Array
     target: Array
-    counts: Array
+    # Nearly every count fits a byte. One that does not is stored there as 255, and whole beside its row's number.
+    small_counts: Array
+    large_rows: Array
+    large_counts: Array
     # What the key leaves out of a hyperedge of three or more, with a row for each column.
     later_cues: Array | None = None
     roles: Array | None = None
     # Weights follow from the counts, unless some rows were pruned.
     lmi: Array | None = None
     z: Array | None = None
+
+    def counts(self, rows: Array) -> Array:
+        counts = self.small_counts[rows].astype(np.int64)
+        large = np.flatnonzero(counts == _LARGE_COUNT)
+        counts[large] = self.large_counts[np.searchsorted(self.large_rows, rows[large])]
+        return counts
 
 
 class TopLists(NamedTuple):
@@ -138,7 +148,7 @@ class Keys:
         else:
             columns = [*np.divmod(keys, self.lexemes), *(() if shard.later_cues is None else shard.later_cues)]
             columns += list(shard.roles)
-        return Edges([*columns, shard.target], shard.counts.astype(np.int64))
+        return Edges([*columns, shard.target], shard.counts(np.arange(len(keys))))
 
 
 class Shard(NamedTuple):
@@ -236,7 +246,11 @@ class Writer:
         if edges.size > 3:
             more["later_cues"] = np.stack(edges.cues[2:])
         keys, starts = self._grouped(edges)
-        shard = Counts(keys, starts, edges.target, narrowed(edges.count), **more, **weights)
+        small, large = (
+            np.minimum(edges.count, _LARGE_COUNT).astype(np.uint8),
+            np.flatnonzero(edges.count >= _LARGE_COUNT),
+        )
+        shard = Counts(keys, starts, edges.target, small, large, edges.count[large], **more, **weights)
         return self._shard(table_name(edges.size), number, shard, int(shard.keys[0]))
 
     def top_lists(self, number: int, edges: Edges, lmi: Array, z: Array) -> Shard:
@@ -246,7 +260,7 @@ class Writer:
 
     def phrases(self, number: int, phrases: Phrases, phrases_in_all: int) -> Shard:
         if phrases_in_all * phrases.values[0].nbytes > EXACT_BYTES:
-            values, scales = quantised(phrases.values, np.int8)
+            values, scales = quantised(phrases.values, np.int16)
             phrases = phrases._replace(values=values, scales=scales)
         return self._shard(_PHRASES, number, phrases, number)
 

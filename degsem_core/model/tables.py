@@ -34,8 +34,12 @@ def table_parts(store: Store, name: str, columns: list[str] | None = None) -> It
     if name not in (choices := table_names(store.facts)):
         raise unknown("table", name, choices)
     if holder := _holders(store).get(name):
-        return (part.read_table(columns) for part in holder.table(name) or [holder / f"{name}.parquet"])
-    return (_with_plain_strings(part.select(columns or part.column_names)) for part in _rebuilt(store, name))
+        parts: Iterator[pa.Table] = (
+            part.read_table(columns) for part in holder.table(name) or [holder / f"{name}.parquet"]
+        )
+    else:
+        parts = _rebuilt(store, name)
+    return (_plain(part, columns or part.column_names) for part in parts)
 
 
 def weighted_edges(store: Store, size: int) -> Iterator[WeightedEdges]:
@@ -88,7 +92,9 @@ def _rebuilt(store: Store, name: str) -> Iterator[pa.Table]:
         yield from (vocabulary.spell(edges, **weights) for edges, weights in weighted_edges(store, sizes[name]))
 
 
-def _with_plain_strings(table: pa.Table) -> pa.Table:
-    """As the table would be read from Parquet."""
-    fields = [field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field for field in table.schema]
-    return table.cast(pa.schema(fields))
+def _plain(table: pa.Table, columns: list[str]) -> pa.Table:
+    """Some columns, with strings as Parquet would give them."""
+    if absent := set(columns) - set(table.column_names):
+        raise unknown("column", min(absent), table.column_names)
+    words = {name: table[name].cast(pa.string()) for name in columns if pa.types.is_dictionary(table[name].type)}
+    return pa.table({name: words.get(name, table[name]) for name in columns})
