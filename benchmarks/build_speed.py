@@ -24,7 +24,7 @@ def main():
             )
             for measured, command in zip(runs.values(), commands, strict=True):
                 measured.append(run_measured(command))
-    medians = {name: statistics.median(seconds for seconds, _ in measured) for name, measured in runs.items()}
+    medians = {name: statistics.median(each.seconds for each in measured) for name, measured in runs.items()}
     print_table(
         ["command", "median seconds", "ratio", "peak MB"],
         [
@@ -32,7 +32,7 @@ def main():
                 name,
                 round(medians[name]),
                 f"{medians[name] / medians['plain_count.py']:.2f}",
-                round(max(mb for _, mb in runs[name])),
+                round(max(each.all_mb for each in runs[name])),
             )
             for name in runs
         ],

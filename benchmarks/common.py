@@ -1,8 +1,12 @@
 """What the benchmark scripts share."""
 
+import contextlib
+import os
 import subprocess
 import sys
 import time
+from pathlib import Path
+from typing import NamedTuple
 
 DEGSEM = [sys.executable, "-m", "degsem"]
 # The tune sets, with their weights in the objective.
@@ -10,24 +14,29 @@ TUNE_FIT = {"relpron-dev": 2, "dtfit-patients": 1, "dtfit-locations": 1, "dtfit-
 TUNE_SIMILARITY = {"gs2011": 1, "sick-trial": 1}
 
 
-def run_measured(command):
-    """Seconds, and the peak in MB of the memory that a command and all its children hold."""
+class Measured(NamedTuple):
+    seconds: float
+    own_mb: float  # the peak resident memory of the command's own process, mapped pages included
+    all_mb: float  # and with that of its children
+
+
+def run_measured(command, log=os.devnull):
     import psutil
 
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    started, own, everything = time.perf_counter(), 0, 0
+    with Path(log).open("w") as errors:
+        process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
     while True:
         try:
-            process.wait(timeout=0.5)
+            process.wait(timeout=0.25)
             break
         except psutil.TimeoutExpired:
-            try:
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-            except psutil.NoSuchProcess:
-                continue
+            with contextlib.suppress(psutil.NoSuchProcess):
+                sizes = [each.memory_info().rss for each in [process, *process.children(recursive=True)]]
+                own, everything = max(own, sizes[0]), max(everything, sum(sizes))
     if process.returncode:
         sys.exit(f"failed: {' '.join(map(str, command))}")
-    return time.perf_counter() - started, peak / 1e6
+    return Measured(time.perf_counter() - started, own / 1e6, everything / 1e6)
 
 
 def print_table(header, rows):

@@ -1,11 +1,11 @@
-"""The build at ten times a corpus: python benchmarks/scale.py CORPUS SCRATCH [--vectors-from BUILD]
+"""Every stage at several times a corpus: python benchmarks/scale.py CORPUS SCRATCH [--copies N]
 
 Each copy shuffles its nouns among others of like frequency, which makes new hyperedges, and renames a third
-of the rarer ones, which makes new lexemes. Verbs and placeholders stay, so the hubs grow tenfold.
+of the rarer ones, which makes new lexemes. Verbs and placeholders stay, so the hubs grow with the corpus.
 """
 
 import argparse
-import json
+import re
 import shutil
 from multiprocessing import Pool
 from pathlib import Path
@@ -17,14 +17,10 @@ import pyarrow.compute as pc
 from common import DEGSEM, print_table, run_measured
 from degsem_core.base.columns import Coded, glue
 from degsem_core.base.manifest import find_output
-from degsem_core.base.storage import locate
-from degsem_core.config import Config
 from degsem_core.corpus.grid import Grid
-from degsem_core.engine.cluster import Cluster
-from degsem_core.engine.workspace import Workspace
-from degsem_core.stages.model.stage import export_model
 
 COMMON_NOUNS = 2000
+STAGES = ("events", "graph", "vectors", "phrases", "neighbors", "model")
 
 
 def disguises(nouns, copy):
@@ -36,7 +32,7 @@ def disguises(nouns, copy):
 
 
 def multiply(path, nouns, folder, copies):
-    grid = Grid(path.read_bytes())
+    grid = Grid(path.read_bytes(), 10)
     lines = np.flatnonzero(grid.width == 10)
     before, lemma, after = grid.column(lines, 0, 1).strings(), grid.column(lines, 2), grid.column(lines, 3, 9).strings()
     after = glue(after, pc.if_else(grid.blank[lines + 1], "\n\n", "\n"), "")
@@ -52,53 +48,29 @@ def multiply(path, nouns, folder, copies):
 
 
 def measure(corpus, out):
-    log = out.with_suffix(".events")
-    log.mkdir()
-    options = f"-Dspark.eventLog.enabled=true -Dspark.eventLog.compress=false -Dspark.eventLog.dir={log}"
-    seconds, peak = run_measured(
-        ["env", f"JAVA_TOOL_OPTIONS={options}", *DEGSEM, "build", corpus, "--out", out, "--until", "graph"]
-    )
-    graph, tokens = find_output(out, "graph"), find_output(out, "events").facts["tally"]["tokens read"]
-    rows = sum(table["rows"] for table in graph.facts["tables"].values())
-    return (
-        f"{tokens:,}",
-        f"{graph.facts['lexemes']:,}",
-        f"{rows:,}",
-        round(seconds),
-        round(peak),
-        f"{sum(graph.files.values()) / 1e9:.1f}",
-        slowest_task(log),
-    )
-
-
-def slowest_task(log):
-    """Of the last stage, in which each task weighs one range of cues."""
-    events = [
-        json.loads(line)
-        for file in log.rglob("*local*")
-        if file.is_file() and file.name[0] != "."
-        for line in file.read_text().splitlines()
-    ]
-    tasks = [event for event in events if event["Event"] == "SparkListenerTaskEnd"]
-    last = max(task["Stage ID"] for task in tasks)
-    seconds = [task["Task Metrics"]["Executor Run Time"] / 1000 for task in tasks if task["Stage ID"] == last]
-    return f"{max(seconds):.1f} s (median {np.median(seconds):.1f})"
-
-
-def export_with_vectors(large, donor):
-    """A model of the large graph with a smaller build's vectors, which is enough to time queries on."""
-    stages = {name: find_output(large, name) for name in ("inputs", "events", "graph")}
-    stages |= {name: find_output(donor, name) for name in ("lemmas", "vectors")}
-    with Cluster() as cluster:
-        export_model(Workspace(locate(large), Config(), cluster), stages)
+    """A column of the table."""
+    log = out.with_suffix(".log")
+    measured = run_measured([*DEGSEM, "build", corpus, "--out", out], log)
+    seconds = dict(re.findall(r"^(\w+): ([\d.]+) s\b", log.read_text(), re.MULTILINE))
+    outputs = {stage: find_output(out, stage) for stage in (*STAGES, "lemmas")}
+    graph = outputs["graph"].facts
+    return {
+        "tokens": f"{outputs['events'].facts['tally']['tokens read']:,}",
+        "lexemes": f"{graph['lexemes']:,}",
+        "rows": f"{sum(table['rows'] for table in graph['tables'].values()):,}",
+        **{f"{stage}, seconds": seconds[stage] for stage in STAGES},
+        "whole build, seconds": round(measured.seconds),
+        "driver's peak MB": round(measured.own_mb),
+        "peak MB of all processes": round(measured.all_mb),
+        **{f"{stage}, GB": f"{sum(output.files.values()) / 1e9:.2f}" for stage, output in outputs.items()},
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("scratch", type=Path, help="a new folder, with room for twenty times the corpus")
-    parser.add_argument("--copies", type=int, default=10)
-    parser.add_argument("--vectors-from", help="a finished build of the corpus; SCRATCH/large then gets a model")
+    parser.add_argument("scratch", type=Path, help="a new folder, with room for twice the corpus for each copy")
+    parser.add_argument("--copies", type=int, default=5)
     arguments = parser.parse_args()
     (text := arguments.scratch / "text").mkdir(parents=True)
     small = measure(arguments.corpus, arguments.scratch / "small")
@@ -111,12 +83,8 @@ def main():
     with Pool(2) as pool:
         pool.starmap(multiply, [(path, nouns, text, arguments.copies) for path in arguments.corpus.glob("*.conllu")], 1)
     large = measure(text, arguments.scratch / "large")
-    print_table(
-        ["tokens", "lexemes", "rows", "seconds", "peak MB", "graph GB", "slowest weighing task"], [small, large]
-    )
+    print_table(["", "corpus", f"{arguments.copies} copies"], [(name, small[name], large[name]) for name in small])
     shutil.rmtree(text)
-    if arguments.vectors_from:
-        export_with_vectors(arguments.scratch / "large", arguments.vectors_from)
 
 
 if __name__ == "__main__":
