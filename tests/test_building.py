@@ -9,6 +9,7 @@ import pytest
 import degsem
 from corpora import TOY_SENTENCES, clause, conllu
 from degsem import DegsemError
+from degsem_core import pipeline
 from degsem_core.base.storage import locate
 from degsem_core.config import load_config
 from degsem_core.engine.lock import locked
@@ -164,3 +165,22 @@ def test_the_thesis_preset_and_the_examples_load(pytestconfig):
 def test_bad_settings(changes, message):
     with pytest.raises(DegsemError, match=message):
         load_config(changes=changes)
+
+
+@pytest.mark.parametrize("change", [{}, {"events__max_distance": 1, "sentences__max_tokens": 7}])
+def test_the_corpus_is_read_once_and_no_setting_shapes_its_lemmas(build, toy_corpus, toy_folder, tmp_path, change):
+    corpus = shutil.copy(toy_corpus, tmp_path)
+    build(corpus, tmp_path / "out", "events", **change)
+    (tmp_path / toy_corpus.name).unlink()
+    lemmas = build([], tmp_path / "out", **change)["lemmas"]
+    for table in ("text", "counts", "forms"):
+        assert pd.read_parquet((lemmas / table).url).equals(pd.read_parquet(next(toy_folder.glob(f"lemmas/*/{table}"))))
+
+
+def test_a_build_runs_on_the_callers_session_and_leaves_it_running(spark, toy_corpus, tmp_path):
+    spark.sparkContext.setJobGroup("mine", "")
+    pipeline.build([toy_corpus], tmp_path, until="events", spark=spark)
+    assert len(spark.sparkContext.statusTracker().getJobIdsForGroup("mine")) == 1
+    assert spark.range(3).count() == 3
+    with pytest.raises(DegsemError, match="either a master or a SparkSession"):
+        pipeline.build([toy_corpus], tmp_path, master="local", spark=spark)

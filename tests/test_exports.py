@@ -47,6 +47,7 @@ def test_the_neo4j_files_hold_each_hyperedge_once(cli, toy_folder, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.external
 @pytest.mark.skipif(not shutil.which("mvn"), reason="Neo4j is fetched with Maven")
 def test_cypher_on_a_real_neo4j_gives_the_scorers_neighbours(cli, demo_folder, tmp_path):
     succeed(

@@ -14,7 +14,7 @@ from degsem_core import parsers
 from degsem_core.config import Parser
 from degsem_core.corpus.passages import Passage
 
-pytestmark = [pytest.mark.slow, needs_shared]
+pytestmark = [pytest.mark.slow, pytest.mark.external, needs_shared]
 PROCESSORS = ("tokenize", "pos", "lemma", "depparse", "ner")
 
 

@@ -1,3 +1,4 @@
+import shutil
 from collections import Counter
 
 import networkx as nx
@@ -18,8 +19,9 @@ def test_a_jar_that_cannot_be_had_is_named(spark, toy_folder, tmp_path, monkeypa
         frame.graph_frame(spark, toy_folder)
 
 
-def test_a_build_as_a_graph_frame(spark, toy_folder):
-    graph = frame.graph_frame(spark, toy_folder)
+@pytest.mark.parametrize("alone", [False, True])
+def test_a_build_or_its_model_as_a_graph_frame(spark, toy_folder, tmp_path, alone):
+    graph = frame.graph_frame(spark, shutil.copytree(toy_folder / "model", tmp_path / "m") if alone else toy_folder)
     found = (
         graph.find("(a)-[e]->(b)")
         .where("a.id = 'bite/V'")
