@@ -4,6 +4,7 @@ Tasks work on blocks of arrays and read and write storage themselves. Spark sche
 and shuffles their blocks, so no row crosses between Python and the JVM alone.
 """
 
+import gc
 import os
 import re
 import shutil
@@ -14,7 +15,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -147,7 +148,12 @@ class Cluster:
 
         done = self.context.accumulator(np.zeros(2), AddingAccumulatorParam(np.zeros(2)))
         with _plain_errors(), self.bar.step(label, share, lambda: (done.value[0] / work, int(done.value[1]))):
-            yield lambda amount=1, tokens=0: done.add(np.array([amount, tokens], float))
+
+            def tick(amount: float = 1, tokens: int = 0) -> None:
+                done.add(np.array([amount, tokens], float))
+                spare_from_collection(len(sys.modules))
+
+            yield tick
 
     def map(
         self,
@@ -198,6 +204,13 @@ class Cluster:
                 return [result]
 
             return self.context.runJob(shuffled.mapPartitionsWithIndex(run), list, buckets)
+
+
+@cache
+def spare_from_collection(_modules_loaded: int) -> None:
+    """Spark collects garbage after every task, and looking through the libraries' objects took a sixth of a build."""
+    gc.collect()
+    gc.freeze()
 
 
 def _context_of(spark: "SparkSession") -> "SparkContext":

@@ -39,9 +39,10 @@ def factorise(
     # By columns, a product roams over the block's few rows and not over the whole basis, which is twice as fast.
     blocks = blocks.map(lambda block: (block[0], block[1].tocsc())).persist(StorageLevel.DISK_ONLY)
     basis = np.random.default_rng(seed).standard_normal((shape[1], min(rank + _EXTRA_COLUMNS, *shape)), np.float32)
+    lanes = blocks.coalesce(max(cluster.context.defaultParallelism, 1))  # each adds up its own blocks' products
     with cluster.step("factorising", share, (_PASSES + 1) * blocks.getNumPartitions()) as tick:
         for _ in range(_PASSES):
-            basis = _orthonormal(_times_gram(cluster, scratch, blocks, basis, tick))
+            basis = _orthonormal(_times_gram(scratch, lanes, basis, tick))
         shared = scratch.share([basis], len(basis))
 
         def project(block: RowBlock) -> tuple[list[Place], Array]:
@@ -50,7 +51,7 @@ def factorise(
             tick()
             return [file], (projected.T @ projected).astype(float)
 
-        files, gram = blocks.map(project).treeReduce(lambda a, b: (a[0] + b[0], a[1] + b[1]))
+        files, gram = lanes.map(project).treeReduce(lambda a, b: (a[0] + b[0], a[1] + b[1]))
     blocks.unpersist()
 
     squares, rotation = np.linalg.eigh(gram)
@@ -69,7 +70,7 @@ def _orthonormal(basis: Array) -> Array:
     return linalg.qr(basis, mode="economic", overwrite_a=True, check_finite=False)[0]
 
 
-def _times_gram(cluster: Cluster, scratch: Scratch, blocks: "RDD[RowBlock]", basis: Array, tick: Tick) -> Array:
+def _times_gram(scratch: Scratch, blocks: "RDD[RowBlock]", basis: Array, tick: Tick) -> Array:
     """MᵀM times the basis."""
     shared = scratch.share([basis], len(basis))
 
@@ -77,7 +78,7 @@ def _times_gram(cluster: Cluster, scratch: Scratch, blocks: "RDD[RowBlock]", bas
         tick()
         return block[1].T @ (block[1] @ shared())
 
-    return blocks.coalesce(max(cluster.context.defaultParallelism, 1)).map(multiply).treeReduce(np.add)
+    return blocks.map(multiply).treeReduce(np.add)
 
 
 def positive_pmi(counts: sparse.csr_array, row_sums: Array, column_shares: Array) -> sparse.csr_array:
