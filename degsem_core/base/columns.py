@@ -45,7 +45,7 @@ class Coded:
         return found.fill_null(-1).to_numpy()[self.codes]
 
     def is_in(self, strings: Sequence[str]) -> Array:
-        return self.index_in(strings) >= 0
+        return pc.is_in(self.values, pa.array(strings, pa.string())).to_numpy(zero_copy_only=False).take(self.codes)
 
     def replace(self, rows: Array, strings: pa.Array) -> "Coded":
         merged = Coded.of(pa.concat_arrays([self.values, strings]))
@@ -57,14 +57,14 @@ class Coded:
         """The same strings, with unused values left out of the dictionary."""
         used = np.zeros(len(self.values), bool)
         used[self.codes] = True
-        return Coded((np.cumsum(used) - 1)[self.codes], self.values.filter(used))
+        return Coded((np.cumsum(used, dtype=np.int32) - 1).take(self.codes), self.values.filter(used))
 
     def strings(self) -> pa.Array:
         return self.values.take(self.codes)
 
     def to_arrow(self) -> pa.DictionaryArray:
         used = self.compact()
-        return pa.DictionaryArray.from_arrays(used.codes.astype(np.int32), used.values, safe=False)
+        return pa.DictionaryArray.from_arrays(used.codes, used.values, safe=False)
 
     def counts(self, name: str) -> pa.Table:
         counts = np.bincount(self.codes, minlength=len(self.values))

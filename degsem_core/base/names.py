@@ -3,6 +3,9 @@
 NOUN, VERB, ADJECTIVE = CLASSES = ("N", "V", "J")
 PLACEHOLDERS = ("NAME", "PERSON", "ORGANIZATION", "LOCATION")
 PLACEHOLDER_LEXEMES = tuple(f"{name}/{NOUN}" for name in PLACEHOLDERS)
+PRONOUN = (
+    f"PRONOUN/{NOUN}"  # any personal pronoun that can only be a person; the learned model knows it, and no graph does
+)
 MAX_LEMMA_BYTES = 60
 
 ROOT, SUBJECT, OBJECT = "root", "nsubj", "obj"

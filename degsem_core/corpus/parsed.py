@@ -132,7 +132,7 @@ def read_tokens(data: bytes, format: str, forms: bool = False, limit: int | None
         entity=entity,
         enhanced=enhanced,
         sentence_count=sentences.count,
-        form=grid.column(lines, layout.form).transform(pc.utf8_lower) if forms else None,
+        form=grid.column(lines, layout.form) if forms else None,
         faults=sorted(sentences.faults, key=lambda fault: fault.sentence),
     )
     if layout.vertical:

@@ -40,7 +40,7 @@ class Tokens:
     entity: Array
     enhanced: EnhancedArcs | None
     sentence_count: int
-    form: Coded | None = None  # lower-case; read only on request
+    form: Coded | None = None  # as written; read only on request
     faults: list[Fault] = field(default_factory=list)
 
     def __len__(self) -> int:

@@ -22,6 +22,8 @@ class Arcs:
         return cls(head, dependent, np.full(len(head), relation, np.int8), np.full(len(head), preposition, np.intp))
 
     def __getitem__(self, rows: Any) -> "Arcs":
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = np.flatnonzero(rows)  # once, and not for each column
         return Arcs(self.head[rows], self.dependent[rows], self.relation[rows], self.preposition[rows])
 
     def __add__(self, other: "Arcs") -> "Arcs":

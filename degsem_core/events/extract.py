@@ -34,6 +34,8 @@ class Extraction:
     words: Array  # every content word that passes the filters, participant or not
     word_lexeme: Coded
     lemma: Coded  # of every token, phrasal verbs joined
+    arguments: Arcs  # all that the rules found, before any filter, such as the subject of `be`
+    pronouns: Arcs  # from a verb to a personal pronoun; their relation is an index into names.ROLES
     dropped: dict[str, Array]  # by reason, the rows of the tokens that a filter removed
     sentences: Sentences  # the lengths that give events
 
@@ -49,6 +51,7 @@ class Extraction:
             role=self.role[rows],
             words=self.words[words],
             word_lexeme=self.word_lexeme[words],
+            pronouns=self.pronouns[kept[self.pronouns.head]],
             dropped={reason: tokens[kept[tokens]] for reason, tokens in self.dropped.items()},
             sentences=sentences,
         )
@@ -72,14 +75,35 @@ class Extraction:
             }
         )
 
+    @property
+    def pronoun_role(self) -> Coded:
+        return _spell_roles(self.pronouns, self.tokens.lemma.values)
+
     def table(self, first_sentence: int = 0) -> pa.Table:
+        return self._table(first_sentence, self.tokens.number[self.head], self.token, self.lexeme, self.role)
+
+    def bystanders(self, first_sentence: int = 0) -> pa.Table:
+        """What the graph leaves out: personal pronouns in their roles, and words in no event, whose head is 0."""
+        idle = np.flatnonzero(~self.tokens.mark(self.token)[self.words])
+        pronouns, roles, words = self.pronouns, self.pronoun_role, self.word_lexeme
+        lexeme = np.append(words.codes[idle], np.full(len(pronouns.head), len(words.values)))
+        role = np.append(np.full(len(idle), len(roles.values)), roles.codes)
+        return self._table(
+            first_sentence,
+            np.append(np.zeros(len(idle), int), self.tokens.number[pronouns.head]),
+            np.append(self.words[idle], pronouns.dependent),
+            Coded(lexeme, pa.concat_arrays([words.values, pa.array([names.PRONOUN])])),
+            Coded(role, pa.concat_arrays([roles.values, pa.array([""])])),
+        )
+
+    def _table(self, first_sentence: int, head: Array, rows: Array, lexeme: Coded, role: Coded) -> pa.Table:
         return pa.table(
             {
-                "sentence": self.tokens.sentence[self.head] + first_sentence,
-                "head": self.tokens.number[self.head].astype(np.int32),
-                "token": self.tokens.number[self.token].astype(np.int32),
-                "lexeme": self.lexeme.to_arrow(),
-                "role": self.role.to_arrow(),
+                "sentence": self.tokens.sentence[rows] + first_sentence,
+                "head": head.astype(np.int32),
+                "token": self.tokens.number[rows].astype(np.int32),
+                "lexeme": lexeme.to_arrow(),
+                "role": role.to_arrow(),
             }
         )
 
@@ -102,17 +126,33 @@ def extract(tokens: Tokens, settings: Events) -> Extraction:
     lexeme_code = np.full(len(tokens), -1)
     lexeme_code[words] = word_lexeme.codes
 
-    arcs = find_arguments(tokens, settings.noun_heads, settings.use_enhanced)
-    arcs = arcs[(lexeme_code[arcs.head] >= 0) & (lexeme_code[arcs.dependent] >= 0) & (arcs.head != arcs.dependent)]
-    arcs.relation = _roles(tokens, arcs, classes, settings.noun_heads)
-    arcs = _limit(arcs[arcs.relation != _NO_ROLE], settings, dropped)
+    arguments = find_arguments(tokens, settings.noun_heads, settings.use_enhanced)
+    arcs = arguments[(lexeme_code[arguments.head] >= 0) & (arguments.head != arguments.dependent)]
+    is_person = lexemes.stands_for_a_person(tokens)
+    arcs.relation = _roles(tokens, arcs, np.where(is_person, np.int8(lexemes.NOUN), classes), settings.noun_heads)
+    arcs = arcs[arcs.relation != _NO_ROLE]
+    pronouns = _limit(arcs[is_person[arcs.dependent]], settings, {})
+    arcs = _limit(arcs[lexeme_code[arcs.dependent] >= 0], settings, dropped)
 
     heads = arcs.head[run_starts(arcs.head)]
     arcs = arcs + Arcs.of(heads, heads, _ROLE[names.ROOT])
     arcs = arcs[sort_order([arcs.head, arcs.dependent])]
     lexeme = Coded(lexeme_code[arcs.dependent], word_lexeme.values)
     role = _spell_roles(arcs, tokens.lemma.values)
-    return Extraction(tokens, arcs.head, arcs.dependent, lexeme, role, words, word_lexeme, lemma, dropped, _ANY_LENGTH)
+    return Extraction(
+        tokens,
+        arcs.head,
+        arcs.dependent,
+        lexeme,
+        role,
+        words,
+        word_lexeme,
+        lemma,
+        arguments,
+        pronouns,
+        dropped,
+        _ANY_LENGTH,
+    )
 
 
 def _has_length(tokens: Tokens, sentences: Sentences) -> Array:

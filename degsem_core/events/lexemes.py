@@ -12,12 +12,20 @@ from degsem_core.corpus.tags import Rel, Tag
 from degsem_core.corpus.tokens import Tokens, one_of
 
 NO_CLASS = -1
+_SPACES = r"[\s\pZ]+"
 NOUN, VERB, ADJECTIVE = range(len(names.CLASSES))
 
 _CLASS_OF_TAG = np.full(Tag.AUXILIARY + 1, NO_CLASS, np.int8)
 _CLASS_OF_TAG[[Tag.NOUN, Tag.NAME, Tag.VERB, Tag.PARTICIPLE, Tag.ADJECTIVE]] = NOUN, NOUN, VERB, VERB, ADJECTIVE
 # Penn tags call the indefinite pronouns nouns, and the copula a verb; TreeTagger gives "are" as a lemma.
 _FUNCTION_WORDS = ("be", "are", *(a + b for a in ("some", "any", "every", "no") for b in ("one", "body", "thing")))
+# "They" and "it" tell nothing of what they stand for.
+_PEOPLE = ("i", "me", "you", "he", "him", "she", "her", "we", "us")
+
+
+def stands_for_a_person(tokens: Tokens) -> Array:
+    """ "She cut the bread": `she` is no participant in the graph, but shows that a person cuts."""
+    return (tokens.tag == Tag.PRONOUN) & tokens.lemma.is_in(_PEOPLE)
 
 
 def word_classes(tokens: Tokens) -> Array:
@@ -36,7 +44,12 @@ def join_particles(tokens: Tokens) -> Coded:
     particles = particles[first]
     phrasal = glue(tokens.lemma[verbs].strings(), tokens.lemma[particles].strings(), "_")
     lemma = tokens.lemma.replace(verbs, phrasal)
-    return lemma.transform(lambda values: pc.replace_substring_regex(values, r"[\s\pZ]+", "_"))
+    # Few corpora have lemmas that hold spaces, and looking for one is far quicker than replacing.
+    if pc.any(
+        pc.match_substring_regex(lemma.values.filter(pc.invert(pc.ascii_is_alnum(lemma.values))), _SPACES)
+    ).as_py():
+        return lemma.transform(lambda values: pc.replace_substring_regex(values, _SPACES, "_"))
+    return lemma
 
 
 def spell_lexemes(tokens: Tokens, lemma: Coded, classes: Array, rows: Array) -> Coded:

@@ -22,6 +22,7 @@ from degsem_core.engine.workspace import Facts, Workspace, mark_done
 from degsem_core.events.extract import Extraction, extract
 from degsem_core.stages.lemmas import LemmaWriter, pending_lemmas
 
+_TABLES = ("participants", "bystanders", "lexemes", "roles")
 _WORD = pa.dictionary(pa.int32(), pa.string())
 _SCHEMA = pa.schema({"sentence": pa.int64(), "head": pa.int32(), "token": pa.int32(), "lexeme": _WORD, "role": _WORD})
 
@@ -36,8 +37,9 @@ def extract_events(space: Workspace, files: Sequence[CorpusFile]) -> Output:
 class _EventWriter:
     def __init__(self, shard: Shard, folder: Place, open_files: ExitStack, max_participants: int) -> None:
         self._folder = folder
-        self._files = {table: f"{table}/{part_name(shard.key)}" for table in ("participants", "lexemes", "roles")}
+        self._files = {table: f"{table}/{part_name(shard.key)}" for table in _TABLES}
         self._participants = open_files.enter_context(appending(folder / self._files["participants"], _SCHEMA))
+        self._bystanders = open_files.enter_context(appending(folder / self._files["bystanders"], _SCHEMA))
         self._lexemes, self._roles = CountTable("lexeme"), CountTable("role")
         self._sizes = np.zeros(max_participants + 1, int)
         self._tally: Counter[str] = Counter()
@@ -45,6 +47,7 @@ class _EventWriter:
 
     def add(self, block: Block, found: Extraction) -> None:
         self._participants.append(found.table(first_sentence=self._tally["sentences read"]))
+        self._bystanders.append(found.bystanders(first_sentence=self._tally["sentences read"]))
         self._lexemes.add(found.word_lexeme.counts("lexeme"))
         self._roles.add(found.role.counts("role"))
         self._sizes += np.bincount(run_lengths(run_starts(found.head), len(found.head)), minlength=len(self._sizes))

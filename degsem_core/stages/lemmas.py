@@ -5,9 +5,11 @@ from contextlib import ExitStack
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from degsem_core.base import names
 from degsem_core.base.arrays import Array
+from degsem_core.base.columns import sum_counts
 from degsem_core.base.manifest import Output
 from degsem_core.base.storage import Place, part_name
 from degsem_core.config import Events
@@ -69,7 +71,9 @@ class LemmaWriter:
 
     def finish(self) -> Facts:
         (self._folder / self._files["counts"]).write_table(self._lemmas.total())
-        (self._folder / self._files["forms"]).write_table(self._forms.total())
+        forms = self._forms.total()
+        forms = sum_counts(forms.set_column(0, "form", pc.utf8_lower(forms["form"])))
+        (self._folder / self._files["forms"]).write_table(forms)
         groups = {self._files["text"]: self._text.groups}
         return {"files": list(self._files.values()), "groups": groups, "tally": {"tokens read": self._tokens}}
 
