@@ -79,6 +79,13 @@ class Phrases(Section):
     window: int = Field(default=10, ge=1, le=100)
 
 
+class Learned(Section):
+    enabled: bool = True
+    max_events: int = Field(default=8_000_000, ge=1)
+    passes: int = Field(default=1, ge=1)
+    seed: int = Field(default=1, ge=0)
+
+
 class Export(Section):
     top_k: int = Field(default=50, ge=1)
     rank: int = Field(default=200, ge=1, le=2000)
@@ -94,6 +101,7 @@ class Config(Section):
     graph: Graph = Graph()
     vectors: Vectors = Vectors()
     phrases: Phrases = Phrases()
+    learned: Learned = Learned()
     export: Export = Export()
 
 

@@ -16,6 +16,7 @@ from degsem_core.engine.partitioning import Partitioning
 from degsem_core.engine.workspace import Workspace
 from degsem_core.stages import events, inputs, lemmas, parse
 from degsem_core.stages.graph.stage import build_graph
+from degsem_core.stages.learned.stage import learn
 from degsem_core.stages.model.stage import export_model
 from degsem_core.stages.neighbors import list_neighbors
 from degsem_core.stages.phrases.stage import gather_phrases
@@ -73,6 +74,10 @@ class _Stages:
         return next(filter(None, (self.imported, self.trained)))
 
     @cached_property
+    def learned(self) -> Output | None:
+        return learn(self.space, self.events, self.graph, self.vectors, self.imported and self.trained)
+
+    @cached_property
     def model(self) -> Output:
         imported, weighted = self.imported, self.graph  # importing first, so that a bad file fails early
         phrased = gather_phrases(self.space, self.lemmas, self.vectors)
@@ -86,6 +91,7 @@ class _Stages:
             self.trained,
             phrased,
             self.neighbors,
+            self.learned,
         ]
         return export_model(self.space, {part.stage: part for part in parts if part})
 
@@ -112,6 +118,8 @@ def build(
     if until not in GOALS:
         raise unknown("stage", until, GOALS)
     config = config or Config()
+    for module in ("jax", "optax") if until == "model" and config.learned.enabled else ():
+        require(module, "build")  # now, and not after hours of parsing
     sources = [*config.sources, *(Source(path=str(corpus)) for corpus in corpora)]
     with Cluster(master, spark=spark, partitioning=partitioning) as cluster:
         space = Workspace(locate(out), _as_saved(config), cluster)

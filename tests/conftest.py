@@ -41,7 +41,10 @@ def spark(spark_context):
 @pytest.fixture(scope="session")
 def build(spark_context):
     def build(corpora, out, until="model", add=False, partitioning=None, **changes):
-        changes = {"vocabulary.min_count": 1} | {key.replace("__", "."): value for key, value in changes.items()}
+        """Training takes seconds even on a toy, so it is left to the tests that ask for it."""
+        changes = {"vocabulary.min_count": 1, "learned.enabled": False} | {
+            key.replace("__", "."): value for key, value in changes.items()
+        }
         return run_build(
             corpora if isinstance(corpora, list) else [corpora],
             out,
@@ -65,7 +68,7 @@ def toy_corpus(tmp_path_factory):
 def toy_folder(build, toy_corpus):
     vectors = toy_corpus.with_name("vectors.txt")
     vectors.write_text("".join(f"{word} {' '.join(map(str, vector))}\n" for word, vector in oracle.VECTORS.items()))
-    build(toy_corpus, toy_corpus.with_name("build"), vectors__source=str(vectors))
+    build(toy_corpus, toy_corpus.with_name("build"), vectors__source=str(vectors), learned__enabled=True)
     return toy_corpus.with_name("build")
 
 

@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import resource
 import shutil
 import subprocess
 from functools import partial
@@ -39,7 +38,7 @@ def test_killing_the_driver_in_each_stage(build, toy_folder, tmp_path):
         {"input__shard_bytes": 20_000, "parser__shard_characters": 1500},
     )
     last_good = answers(out)
-    for stage in ("parsed", "events", "graph", "vectors", "phrases", "neighbors", "model"):
+    for stage in ("parsed", "events", "graph", "vectors", "phrases", "neighbors", "learned", "model"):
         before = set((out / stage).rglob("*"))
         with started(
             *DEGSEM, "build", corpus, "--out", out, *SETTINGS, "--set", "parser.shard_characters=1500"
@@ -65,7 +64,7 @@ def has_begun_writing(root, before):
 
 def test_a_full_disk(build, toy_folder, toy_corpus, tmp_path):
     (disk := tmp_path / "disk").mkdir()
-    if not shutil.which("mount") or run("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk).returncode:
+    if not shutil.which("mount") or run("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk).returncode:
         pytest.skip("mounting a small disk needs root")
     try:
         out = shutil.copytree(toy_folder, disk / "out")
@@ -109,9 +108,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, start, fille
         gzip.compress(start.encode()) + gzip.compress(filler * ((16 << 20) // len(filler))) * 256
     )
 
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
-
-    done = run(*DEGSEM, "events", tmp_path / "bomb", preexec_fn=cap)
+    capped = ["bash", "-c", f'ulimit -d {2 << 20} && exec "$@"', "capped"]
+    done = run(*capped, *DEGSEM, "events", tmp_path / "bomb")
     assert done.returncode
     assert message in done.stderr

@@ -48,7 +48,15 @@ def test_each_stage_of_a_build_has_one_bar_that_only_rises(toy_corpus, tmp_path)
     for each in figures.values():
         assert each == sorted(each)
         assert each[0] > 0
-    assert re.findall(r"(\w+): [\d.]+ s", shown) == ["events", "graph", "vectors", "phrases", "neighbors", "model"]
+    assert re.findall(r"(\w+): [\d.]+ s", shown) == [
+        "events",
+        "graph",
+        "vectors",
+        "phrases",
+        "neighbors",
+        "learned",
+        "model",
+    ]
 
 
 def test_a_table_is_laid_out_for_a_person_and_tabbed_for_a_program(cli, toy_folder):

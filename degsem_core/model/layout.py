@@ -6,7 +6,8 @@
     pairs/, hyperedges-3/...     shards of Counts
     top/                         shards of TopLists
     phrases/                     shards of Phrases
-    events/                      what only the `events` composer reads
+    events/                      the `events` composer's joined space
+    learned/                     its network, if the model has one
 
 A node is a lexeme's position in alphabetical order, and a role's id is its position likewise. Each of the
 records below is one .npy file, whose fields are its arrays.
@@ -26,6 +27,7 @@ from degsem_core.base.rows import Rows
 from degsem_core.base.storage import Place, part_name, release
 from degsem_core.model.edges import Edges, table_name
 from degsem_core.model.joined import Joining
+from degsem_core.model.network import Weights
 from degsem_core.model.space import Space
 from degsem_core.model.vectors import Vectors, quantised
 
@@ -117,6 +119,26 @@ class EventSummary(NamedTuple):
         return {name: centre for name, centre in centres.items() if centre is not None}
 
 
+class Embedding(NamedTuple):
+    """How the learned model takes a word of any frequency from its static vectors."""
+
+    words_centre: Array
+    basis: Array  # from the spaces side by side to a cue vector
+    projection: Array  # from that to a target vector
+    corpus_centre: Array | None = None
+
+
+class Learned(NamedTuple):
+    """Its tables have a row for each node, and a last one for names.PRONOUN."""
+
+    roles: list[str]
+    weights: Weights
+    embedding: Embedding
+    cue_vectors: Vectors
+    target_vectors: Vectors
+    frequency: Array  # as a target in the text that it was trained on
+
+
 @dataclass(frozen=True)
 class Keys:
     """Packs the columns by which a table is searched into one 64-bit number, which sorts as they do."""
@@ -174,11 +196,14 @@ def _read(place: Place, record: Callable[..., R]) -> R:
         raise DegsemError(f"{place} is damaged: it does not hold the arrays that it should.") from None
 
 
-def _write_vectors(folder: Place, blocks: Iterable[Array], rows: int, dtype: type[np.signedinteger] | None) -> None:
+def _write_vectors(
+    folder: Place, blocks: Iterable[Array], rows: int, dtype: type[np.signedinteger] | None, always: bool = False
+) -> None:
+    """Quantised to `dtype` if the table is large, or `always`."""
     scales = []
 
     def stored(block: Array) -> Array:
-        if dtype is None or rows * block.shape[1] * 4 <= EXACT_BYTES:
+        if dtype is None or (rows * block.shape[1] * 4 <= EXACT_BYTES and not always):
             return block
         values, block_scales = quantised(block, dtype)
         scales.append(block_scales)
@@ -203,6 +228,38 @@ def write_space(space: Space, folder: Place) -> None:
 
 def read_space(folder: Place) -> Space:
     return Space((folder / "keys.npy").read_array(), _read_vectors(folder))
+
+
+def write_learned(
+    folder: Place,
+    roles: Sequence[str],
+    weights: Weights,
+    embedding: Embedding,
+    vectors: tuple[Iterable[Array], Iterable[Array]],
+    frequency: Array,
+) -> None:
+    """`vectors` are blocks of the cue vectors and of the target vectors."""
+    write_weights(folder, weights)
+    _write(folder / "embedding.npy", embedding)
+    (folder / "roles.npy").write_array(np.array(roles))
+    (folder / "frequency.npy").write_array(frequency)
+    for name, blocks in zip(("cues", "targets"), vectors, strict=True):
+        _write_vectors(folder / name, blocks, len(frequency), np.int16, always=True)
+
+
+def write_weights(folder: Place, weights: Weights) -> None:
+    _write(folder / "weights.npy", weights)
+
+
+def read_learned(folder: Place) -> Learned:
+    return Learned(
+        (folder / "roles.npy").read_array().tolist(),
+        _read(folder / "weights.npy", Weights),
+        _read(folder / "embedding.npy", Embedding),
+        _read_vectors(folder / "cues"),
+        _read_vectors(folder / "targets"),
+        (folder / "frequency.npy").read_array(),
+    )
 
 
 @dataclass(frozen=True)
@@ -293,6 +350,10 @@ class Writer:
         summary = EventSummary(mass, common, centres["words"], centres["graph"], centres.get("corpus"))
         _write(self.folder / "events/summary.npy", summary)
 
+    def learned(self, stage: Output) -> None:
+        for name in stage.files:
+            (stage / name).copy_to(self.folder / "learned" / name)
+
     def facts(self, shards: Iterable[Shard], roles: Sequence[str], joining: Joining) -> dict[str, Any]:
         """What the manifest must say for the arrays to be read."""
         return {"roles": list(roles), "shards": sorted(shards), "joining": asdict(joining)}
@@ -373,6 +434,10 @@ class Store:
         """By node, in the joined space: its nearest nodes, itself first, and their cosines."""
         return (self.output / "events/neighbours.npy").read_array(), (self.output / "events/cosines.npy").read_array()
 
+    @cached_property
+    def learned(self) -> Learned | None:
+        return read_learned(self.output / "learned") if "learned" in self.facts else None
+
     def _mapped(self) -> list[Array]:
         """One array of each large file. Of a table of very many shards, only those that are in use stay mapped."""
         tables: list[ShardedTable[Any]] = [self.top_lists, self.phrases, *self.counts.values()]
@@ -380,6 +445,7 @@ class Store:
         records += [shard for table in tables if len(table) <= _SHARDS_MAPPED for shard in table]
         spaces = [space.vectors for space in (self.words, self.corpus) if space]
         vectors = [self.unit_vectors, self.event_vectors, *spaces]
+        vectors += [self.learned.cue_vectors, self.learned.target_vectors] if self.learned else []
         return [*(record[0] for record in records), *(each.values for each in vectors), *self.p_neighbours]
 
     def release(self) -> None:

@@ -7,7 +7,7 @@ from degsem_core.base.manifest import Output, find_output, read_output
 from degsem_core.base.storage import locate
 from degsem_core.model.derived import TABLES, find_derived
 
-_STAGES = ("inputs", "parsed", "events", "graph", "neighbors", "imported", "vectors", "phrases")
+_STAGES = ("inputs", "parsed", "events", "graph", "neighbors", "imported", "vectors", "phrases", "learned")
 _BOOKKEEPING = ("groups", "sizes")
 
 
@@ -28,6 +28,7 @@ class Description(TypedDict):
     imported: NotRequired[dict[str, Any]]
     vectors: NotRequired[dict[str, Any]]
     phrases: NotRequired[dict[str, Any]]
+    learned: NotRequired[dict[str, Any]]
 
 
 def public_facts(output: Output) -> dict[str, Any]:
@@ -119,6 +120,10 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
             yield f"{label}: {vectors['words']:,} of {vectors['dimensions']} dimensions"
     if phrases := facts.get("phrases"):
         yield f"phrase vectors: {phrases['phrases']:,}"
+    if learned := facts.get("learned"):
+        yield f"learned from: {learned['examples']:,} examples of {learned['events']:,} events"
+        if held := learned["held_out"]:
+            yield f"held-out loss: {held['bits']:.2f} bits a noun ({held['bits_by_frequency']:.2f} by frequency alone)"
 
 
 def tally_lines(tally: Mapping[str, int], faults: list[str]) -> Iterator[str]:

@@ -48,6 +48,8 @@ def _export(space: Workspace, stages: Mapping[str, Output], folder: Place) -> Fa
     writer = Writer(folder, Keys(len(vocabulary.lexemes), len(vocabulary.roles)))
     copy_vocabulary(graph, folder)
     writer.lexicon(lexicon)
+    if "learned" in stages:
+        writer.learned(stages["learned"])
     writer.unit_vectors(map(unit, words.vectors.blocks(lexicon.vector_rows)))
     packer = cluster.share(Packer(writer, vocabulary, lexicon.vector_rows >= 0, settings.top_k))
     jobs = shard_jobs(graph, stages.get("phrases"), facts, cluster.partitioning.rows_a_shard)
