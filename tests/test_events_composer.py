@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ def test_association_is_log_observed_over_expected(toy):
     of_verb, of_noun = (sum(value for key, value in mass.items() if word in key) for word in ("check/V", "thesis/N"))
     expected = math.log((mass["check/V", "thesis/N"] + 0.1) / (of_verb * of_noun / mass.total() + 0.1))
     found = toy.fit("dog:nsubj check:root", "thesis:obj", **OFF | {"verb": 1, "floor": 0.1})
-    assert found["ac"] == pytest.approx(expected, abs=1e-5)
+    assert found["association"] - found["lm"] == pytest.approx(expected, abs=1e-5)
     assert found["score"] == pytest.approx(found["lm"] + found["ac"])
 
 
@@ -34,10 +35,10 @@ def test_the_subject_and_the_verb_cue_together(toy):
     assert toy.expect("advisor:nsubj check:root", "obj").lexeme[0] == "thesis/N"
     assert toy.expect("mechanic:nsubj check:root", "obj").lexeme[0] == "engine/N"
     candidates = ["thesis:obj", "car:obj", "engine:obj"]
-    joint = toy.fit("advisor:nsubj check:root", candidates, **OFF | {"joint": 1}).ac
+    joint = toy.fit("advisor:nsubj check:root", candidates, **OFF | {"joint": 1}).eval("association - lm")
     assert joint[0] > 0 > max(joint[1:])
     # The two never met, so there is no joint evidence, and the pairs decide.
-    assert list(toy.fit("dog:nsubj check:root", candidates, **OFF | {"joint": 1}).ac) == [0, 0, 0]
+    assert list(toy.fit("dog:nsubj check:root", candidates, **OFF | {"joint": 1}).eval("association - lm")) == [0, 0, 0]
 
 
 def test_any_role_of_a_lone_verb(toy):
@@ -140,17 +141,43 @@ def test_stimuli_come_back_with_scores(toy):
     assert found[list(stimuli)].equals(stimuli)
     expected = [*toy.fit(["advisor:nsubj check:root", "check:root"], ["thesis:obj", "engine:obj"]).score, np.nan]
     np.testing.assert_allclose(found.degsem_score, expected)
-    assert (
-        toy.score(stimuli, target="agent").degsem_score[0] == toy.fit("check:root thesis:obj", "advisor:nsubj")["score"]
+    assert toy.score(stimuli, target="agent").degsem_score[0] == pytest.approx(
+        toy.fit("check:root thesis:obj", "advisor:nsubj")["score"]
     )
 
 
-def test_noun_phrases_compose(build, tmp_path):
+@pytest.mark.parametrize("learned", [False, True])
+def test_noun_phrases_compose(build, tmp_path, learned):
     phrases = [("red", "apple")] * 5 + [("ripe", "apple")] * 3 + [("fast", "car")] * 5 + [("red", "car")]
     (tmp_path / "a.conllu").write_text(conllu(*(f"{a}/JJ/2/amod {n}/NN/0/root" for a, n in phrases)))
-    build(tmp_path / "a.conllu", tmp_path / "out", events__noun_heads=True, sentences__min_tokens=1)
+    build(
+        tmp_path / "a.conllu",
+        tmp_path / "out",
+        events__noun_heads=True,
+        sentences__min_tokens=1,
+        learned__enabled=learned,
+    )
     model = degsem.load(tmp_path / "out")
     assert model.expect("ripe:amod", "root").lexeme[0] == "apple/N"
     assert model.expect("car:root", "amod").lexeme[0] == "fast/J"
     assert list(model.start("thesis").add("ripe:amod").add("car:root").lists("root").lexeme) == ["apple/N", "car/N"]
     assert model.similarity("red:amod apple:root", "ripe:amod apple:root", "thesis")["ac"] > 0
+
+
+def test_the_users_own_surprisal_column_does_not_rename_the_score(toy):
+    found = toy.score(pd.DataFrame({"verb": ["read"], "object": ["book"], "surprisal": [3.5]}))
+    assert list(found)[2:] == ["surprisal", "score", "lm", "ac", "verb_fit", "association", "degsem_surprisal"]
+
+
+def test_a_batch_gives_what_its_items_give_alone(toy):
+    contexts = [
+        "read:root",
+        "advisor:nsubj check:root office:obl:in",
+        "pupil:nsubj",
+        "dog:nsubj dog:nsubj bite:root",
+        "zzz:root",
+    ]
+    items = list(product(contexts, ["book:obj", "man:nsubj", "pupil:obl:with", "drive:root", "NAME:obj"]))
+    alone = pd.DataFrame([toy.fit(*item) for item in items], dtype=float)
+    pd.testing.assert_frame_equal(toy.fit(*zip(*items, strict=True)), alone, atol=1e-4)
+    assert toy.fit([], []).empty and toy.similarity([], []).empty and toy.plausibility([]).empty

@@ -24,9 +24,11 @@ model, context = degsem.load(sys.argv[1]), ["student:nsubj read:root", "pupil:ns
 tables = [model.table(name) for name in ("lexemes", "roles", "pairs", "hyperedges-3", "hyperedges-4", "neighbors")]
 tables += [model.table("phrases").explode("vector").astype({"vector": float}), model.expect(context)]
 tables += [model.neighbors(["book", "thesis"], **options) for options in ({}, {"similar": True}, {"role": "obj", "target": "root"})]
-for composer in ("events", "thesis", "erk-pado", "copy-object", "fplf"):
+for composer in ("thesis", "erk-pado", "copy-object", "fplf"):
     tables += [model.fit(context, "thesis:obj", composer), model.similarity(context, "Advisors:nsubj wrote:root", composer)]
     tables.append(model.expect(context, "obj", composer=composer))
+tables.append(model.expect(context, "obj")[["lexeme", "score"]])
+tables.append(model.fit(context, "thesis:obj")[["score", "lm", "ac"]])
 print(json.dumps([table.to_dict("list") for table in tables]))
 """
 
@@ -36,8 +38,9 @@ def answers(folder, **options):
 
 
 def assert_same(found, expected):
-    for ours, theirs in zip(found, expected, strict=True):
-        pd.testing.assert_frame_equal(ours, theirs, atol=1e-5)
+    """The last two are the default composer's, which now passes over the faintest joint evidence."""
+    for number, (ours, theirs) in enumerate(zip(found, expected, strict=True), 1):
+        pd.testing.assert_frame_equal(ours, theirs, atol=2e-3 if number > len(found) - 2 else 1e-5)
 
 
 def contents(folder):
@@ -84,9 +87,12 @@ def test_a_lone_model_answers_as_before_and_its_files_stay(released, lone, tmp_p
 def test_a_build_opens_and_takes_another_corpus(cli, spark_context, released, tmp_path):
     out = shutil.copytree(released[0], tmp_path / "build")
     assert_same(answers(out), released[1])
+    asked = cli("fit", out, "read:root", "book:obj", "--json")
+    assert (asked.json["surprisal"], "degsem build --out DIR" in asked.err) == (None, True)
     (tmp_path / "new.conllu").write_text(conllu(*[clause("cat", "read", "sign")] * 3))
     assert not cli("build", tmp_path / "new.conllu", "--out", out, "--add").failure
     events = [*oracle.TOY, *[participants("cat", "read", "sign")] * 3]
+    assert degsem.load(out).fit("read:root", "sign:obj")["surprisal"] > 0
     pairs = degsem.load(out).table("pairs")
     assert {(((row[0], row[1]),), (row[3], row[2])): row[4] for row in pairs.values} == {
         pair: row[0] for pair, row in oracle.weighted(events, 2).items()
@@ -94,7 +100,7 @@ def test_a_build_opens_and_takes_another_corpus(cli, spark_context, released, tm
     assert len(list((out / "model").iterdir())) == 2, "the manifest and one folder: both older models are gone"
 
 
-def test_building_again_upgrades_without_reading_or_training(cli, spark_context, released, tmp_path):
+def test_building_again_upgrades_without_reading_or_training_vectors(cli, spark_context, released, tmp_path):
     done = cli("build", "--out", shutil.copytree(released[0], tmp_path / "build"))
     assert all(f"{stage}: up to date" in done.err for stage in ("events", "lemmas", "imported", "vectors", "phrases"))
     assert cli("info", tmp_path / "build", "--json").json["format_version"] == 2

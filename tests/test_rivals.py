@@ -128,6 +128,6 @@ def test_every_composer_serves_every_verb(toy, name):
     np.testing.assert_allclose(batch.score, np.array(singles, float), atol=1e-5)
     assert singles[0] is not None
     assert singles[2] is singles[5] is None
-    assert toy.fit(text(A), "zzz:obj", name) == {"score": None, "lm": None, "ac": None}
+    assert toy.fit(text(A), "zzz:obj", name) == dict.fromkeys(COMPOSERS[name].fit_columns)
     assert len(toy.expect(text(A), "obj", 2, composer=name)) == 2
     assert toy.explain(text(A), composer=name).step.max() == 3

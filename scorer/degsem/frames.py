@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,17 @@ class Score(TypedDict):
     score: float | None
     lm: float | None
     ac: float | None
+    # From `fit` with the `events` composer.
+    verb_fit: NotRequired[float | None]
+    association: NotRequired[float | None]
+    surprisal: NotRequired[float | None]
+    role: NotRequired[str | None]  # where it was read from the text
+
+
+class Plausibility(TypedDict):
+    sentence: str
+    score: float | None
+    weakest: str | None  # the participant that fits worst, with its role
 
 
 def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, list[Any]]:

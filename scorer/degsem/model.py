@@ -3,22 +3,21 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, overload
+from typing import TYPE_CHECKING, Any, Generic, cast, overload
 
 import numpy as np
 
-from degsem.composers.base import Scores
 from degsem.composers.catalogue import DEFAULT, make_scorer
-from degsem.composers.events.space import EventSpace
 from degsem.composers.knowledge import Knowledge
 from degsem.composers.scoring import Scorer
-from degsem.frames import Columns, Score, Table, columns_of, plain
+from degsem.frames import Columns, Plausibility, Score, Table, columns_of, plain, records
 from degsem.queries.context import Context, explain
+from degsem.queries.expectations import expectations
 from degsem.queries.neighbors import p_neighbors, s_neighbors
-from degsem.queries.structure import next_roles, sense_clusters
 from degsem.reading.lexicon import Word
 from degsem.reading.roles import default_class, read_role
 from degsem.reading.sentences import is_structured
+from degsem_core.base.arrays import Array
 from degsem_core.base.errors import DegsemError
 from degsem_core.model.opening import open_store
 from degsem_core.model.summary import Description, describe
@@ -92,16 +91,23 @@ class Model(Generic[Table]):
     def similarity(self, first: Texts, second: Texts, composer: str = DEFAULT, **settings: Any) -> Score | Table:
         """`score`, and its parts `lm` and `ac`: a dict for one pair, a table for many."""
         a, b = map(self.reader.read, _paired(first, second))
-        return self._scores(self.scorer(composer, **settings).similarity(a, b), first, second)
+        return self._scores(self.scorer(composer, **settings).similarity(a, b).columns(), first, second)
 
     @overload
     def fit(self, context: str, candidate: str, composer: str = ..., **settings: Any) -> Score: ...
     @overload
     def fit(self, context: Texts, candidate: Texts, composer: str = ..., **settings: Any) -> Table: ...
     def fit(self, context: Texts, candidate: Texts, composer: str = DEFAULT, **settings: Any) -> Score | Table:
-        """How well a candidate such as `patient:obj` fits a context: a dict for one, a table for many."""
-        items = self.reader.read_fit_items(*_paired(context, candidate))
-        return self._scores(self.scorer(composer, **settings).fit(*items), context, candidate)
+        """How well a candidate such as `patient:obj` fits a context: a dict for one, a table for many.
+
+        After raw text the role may be left out. It is then that of the blank or of the next word, and is given back.
+        """
+        texts, fillers = _paired(context, candidate)
+        contexts, words = self.reader.read_fit_items(texts, fillers)
+        columns: dict[str, Any] = self.scorer(composer, **settings).fit(contexts, words).columns()
+        if any(word and ":" not in text for word, text in zip(words, fillers, strict=True)):
+            columns["role"] = [(word and word.role) or None for word in words]
+        return self._scores(columns, context, candidate)
 
     def expect(
         self,
@@ -113,23 +119,37 @@ class Model(Generic[Table]):
         composer: str = DEFAULT,
         **settings: Any,
     ) -> Table:
-        """A role's likeliest fillers, grouped into senses if `clusters` is given; with no role, the likeliest roles."""
-        scorer = self.scorer(composer, **settings)
+        """The likeliest fillers of a role or of a blank (`___`), grouped into senses if `clusters` is given.
 
-        def columns(text: str) -> Columns:
-            [sentence] = self.reader.read([text])
-            if role is None:
-                [sentence] = scorer.known([sentence])
-                roles = list(next_roles(self.graph, (sentence.events or [()])[-1]).items())[: _at_least_one(top)]
-                return {"role": [name for name, _ in roles], "probability": [chance for _, chance in roles]}
-            sentence = self.reader.beside(text, sentence, read_role(role))
-            nodes, scores = scorer.expect(sentence, read_role(role), _at_least_one(top), placeholders)
-            found = {"lexeme": self.lexicon.spell(nodes), "score": scores}
-            if clusters:
-                found["cluster"] = sense_clusters(EventSpace(self.knowledge).table[nodes], _at_least_one(clusters))
-            return found
+        With neither a role nor a blank, the likeliest roles.
+        """
+        scorer, groups = self.scorer(composer, **settings), clusters and _at_least_one(clusters)
+        tables = expectations(scorer, texts := _listed(context), role, _at_least_one(top), placeholders, groups)
+        return self._each("context", context if isinstance(context, str) else texts, lambda _: next(tables))
 
-        return self._each("context", context, columns)
+    @overload
+    def plausibility(self, sentence: str, composer: str = ..., **settings: Any) -> Plausibility: ...
+    @overload
+    def plausibility(self, sentence: Texts, composer: str = ..., **settings: Any) -> Table: ...
+    def plausibility(self, sentence: Texts, composer: str = DEFAULT, **settings: Any) -> Plausibility | Table:
+        """How well the participants of a whole sentence fit their events, and which fits worst."""
+        found = self.scorer(composer, **settings).plausibility(self.reader.read(texts := _listed(sentence)))
+        if isinstance(sentence, str):
+            return Plausibility(sentence=sentence, score=plain(found.score[0]), weakest=found.weakest[0])
+        return self.tabulate({"sentence": texts, **found._asdict()})
+
+    def embed(self, sentences: Texts, composer: str = DEFAULT, **settings: Any) -> Array:
+        """A vector for one sentence, or a row for each of a batch; NaN where a sentence has no known word."""
+        vectors = self.scorer(composer, **settings).embed(self.reader.read(_listed(sentences)))
+        return vectors[0] if isinstance(sentences, str) else vectors
+
+    def similarity_matrix(
+        self, first: Texts, second: Texts | None = None, composer: str = DEFAULT, **settings: Any
+    ) -> Array:
+        """The similarity of each of the first sentences, by row, with each of the second or with each other."""
+        rows = self.reader.read(_listed(first))
+        columns = rows if second is None else self.reader.read(_listed(second))
+        return self.scorer(composer, **settings).similarity_matrix(rows, columns)
 
     def start(self, composer: str = DEFAULT, **settings: Any) -> Context[Table]:
         """An empty context, to which words are added one by one."""
@@ -154,7 +174,7 @@ class Model(Generic[Table]):
         """Each word's fit with the words before it, a row a token, to be set against reading times."""
         from degsem.queries.trace import trace
 
-        texts = [sentence] if isinstance(sentence, str) else list(sentence)
+        texts = _listed(sentence)
         return self.tabulate(trace(self.scorer(composer, **settings), texts))
 
     def score(
@@ -203,10 +223,10 @@ class Model(Generic[Table]):
         """Settings, sizes, versions, and what was dropped and why."""
         return describe([self.store.output], self.store.original)
 
-    def _scores(self, scores: Scores, *given: Texts) -> Score | Table:
+    def _scores(self, columns: Columns, *given: Texts) -> Score | Table:
         if all(isinstance(texts, str) for texts in given):
-            return Score(score=plain(scores.score[0]), lm=plain(scores.lm[0]), ac=plain(scores.ac[0]))
-        return self.tabulate(scores._asdict())
+            return cast(Score, records(columns)[0])
+        return self.tabulate(columns)
 
     def _each(self, label: str, texts: Texts, columns: Callable[[str], Columns]) -> Table:
         """One item's table, or a batch's tables one under the other, with a column that says whose each row is."""
@@ -220,9 +240,13 @@ class Model(Generic[Table]):
         return self.tabulate(stacked)
 
 
+def _listed(texts: Texts) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
 def _paired(first: Texts, second: Texts) -> tuple[list[str], list[str]]:
     """One item goes with each of a batch."""
-    a, b = ([texts] if isinstance(texts, str) else list(texts) for texts in (first, second))
+    a, b = _listed(first), _listed(second)
     a, b = a * len(b) if isinstance(first, str) else a, b * len(a) if isinstance(second, str) else b
     if len(a) != len(b):
         raise DegsemError(f"The two batches differ in length: {len(a)} and {len(b)}.")

@@ -14,6 +14,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         querying.similarity,
         querying.expect,
         querying.fit,
+        querying.plausibility,
         querying.score,
         querying.trace,
         querying.explain,

@@ -12,6 +12,7 @@ from degsem_core.commands.shell import Folder, Json, Settings
 _SENTENCE = 'Raw text, or words with roles: "student:nsubj read:root book:obj".'
 Sentence = Annotated[str | None, typer.Argument(help=_SENTENCE)]
 Pairs = Annotated[Path | None, typer.Option(help="Score a two-column TSV instead, one result a row.")]
+Lines = Annotated[Path | None, typer.Option("--file", help="Read sentences from a file instead, one a line.")]
 Placeholders = Annotated[bool, typer.Option("--placeholders", help="Offer NAME/N, PERSON/N and the like too.")]
 
 
@@ -55,7 +56,9 @@ def similarity(
 def fit(
     folder: Folder,
     context: Sentence = None,
-    candidate: Annotated[str | None, typer.Argument(help="A word with its role: patient:obj.")] = None,
+    candidate: Annotated[
+        str | None, typer.Argument(help="A word with its role, patient:obj. After raw text, the word will do.")
+    ] = None,
     pairs: Pairs = None,
     composer: Composer = "events",
     settings: Settings = None,
@@ -68,7 +71,9 @@ def fit(
 def expect(
     folder: Folder,
     context: Annotated[str, typer.Argument(help=_SENTENCE)],
-    role: Annotated[str | None, typer.Option(help="The role to fill. Without it, roles are ranked.")] = None,
+    role: Annotated[
+        str | None, typer.Option(help="The role to fill. With no role and no ___, roles are ranked.")
+    ] = None,
     top: Top = 10,
     clusters: Annotated[int | None, typer.Option(min=1, help="Group the fillers into so many senses.")] = None,
     placeholders: Placeholders = False,
@@ -98,22 +103,39 @@ def score(
     deliver(open_model(folder).score(stimuli, target, composer, **composer_settings(settings)), out, as_json)
 
 
+def _sentences(sentence: str | None, file: Path | None) -> list[str]:
+    from degsem.reading.sheets import read_text
+
+    if (sentence is None) == (file is None):
+        raise DegsemError("Give either a sentence after DIR, or --file FILE.")
+    return [line.strip() for line in read_text(file).split("\n") if line.strip()] if file else [str(sentence)]
+
+
+def plausibility(
+    folder: Folder,
+    sentence: Sentence = None,
+    file: Lines = None,
+    composer: Composer = "events",
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Score how plausible a whole sentence is."""
+    texts = _sentences(sentence, file)
+    rows = open_model(folder).plausibility(texts, composer, **composer_settings(settings))
+    show(rows if file else rows[0], as_json)
+
+
 def trace(
     folder: Folder,
     sentence: Sentence = None,
-    file: Annotated[Path | None, typer.Option(help="Read sentences from a file instead, one a line.")] = None,
+    file: Lines = None,
     out: Out = None,
     composer: Composer = "events",
     settings: Settings = None,
     as_json: Json = False,
 ) -> None:
     """Give each word's fit with the words before it, to be set against reading times."""
-    from degsem.reading.sheets import read_text
-
-    if (sentence is None) == (file is None):
-        raise DegsemError("Give either a sentence after DIR, or --file FILE.")
-    texts = [line for line in read_text(file).split("\n") if line.strip()] if file else [str(sentence)]
-    deliver(open_model(folder).trace(texts, composer, **composer_settings(settings)), out, as_json)
+    deliver(open_model(folder).trace(_sentences(sentence, file), composer, **composer_settings(settings)), out, as_json)
 
 
 def explain(

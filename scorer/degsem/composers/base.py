@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import Word
 from degsem.reading.sentences import Sentence
 from degsem_core.base.arrays import Array
+from degsem_core.base.errors import DegsemError
 from degsem_core.base.settings import Section
 
 S = TypeVar("S", bound=Section)
@@ -23,6 +24,21 @@ class Scores(NamedTuple):
     score: Array
     lm: Array
     ac: Array
+    # Only the fit of the `events` composer has these.
+    verb_fit: Array | None = None
+    association: Array | None = None
+    surprisal: Array | None = None
+
+    def columns(self) -> dict[str, Array]:
+        return {name: part for name, part in self._asdict().items() if part is not None}
+
+    def at(self, index: Any) -> "Scores":
+        return Scores(**{name: part[index] for name, part in self.columns().items()})
+
+    @classmethod
+    def joined(cls, parts: Sequence["Scores"]) -> "Scores":
+        tables = [part.columns() for part in parts]
+        return cls(**{name: np.concatenate([table[name] for table in tables]).astype(float) for name in tables[0]})
 
     @classmethod
     def of(cls, lm: Array, ac: Array | None = None) -> "Scores":
@@ -52,6 +68,12 @@ class Batch(NamedTuple):
     owners: Array  # the sentence that each belongs to
     roles: tuple[str, ...]
     words: Words  # [sequence, position]
+
+
+class Ranking(NamedTuple):
+    nodes: Array
+    scores: Array
+    probabilities: Array | None = None  # they sum to 1 over the nodes
 
 
 class Expectation(NamedTuple):
@@ -107,6 +129,7 @@ class Composer(ABC, Generic[S]):
 
     Settings: ClassVar[type[Section]] = Section
     has_event_knowledge: ClassVar[bool] = False
+    fit_columns: ClassVar[tuple[str, ...]] = ("score", "lm", "ac")
 
     def __init__(self, knowledge: Knowledge, settings: S) -> None:
         self.knowledge, self.settings = knowledge, settings
@@ -122,12 +145,16 @@ class Composer(ABC, Generic[S]):
     def fit(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
         """[context, candidate]. Candidates have a row for each context, or one row for them all."""
 
-    def rank(self, context: Sentence, role: str, among: Array) -> tuple[Array, Array]:
+    def fit_in_sentence(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
+        """As `fit`, where the candidate is a participant of a sentence that is judged whole."""
+        return self.fit(contexts, role, candidates)
+
+    def rank(self, context: Sentence, role: str, among: Array) -> Ranking:
         """Some or all of the nodes `among`, with the scores by which they are expected."""
         rows, among = self.knowledge.lexicon.vector_rows, self._distinguishable(context, role, among)
         chunks = np.split(among, range(_CANDIDATES_AT_ONCE, len(among), _CANDIDATES_AT_ONCE))
         scores = [self.fit([context], role, Words(chunk[None], rows[chunk][None])).score[0] for chunk in chunks]
-        return among, np.concatenate(scores)
+        return Ranking(among, np.concatenate(scores))
 
     def _distinguishable(self, context: Sentence, role: str, among: Array) -> Array:
         """Every phrasal verb that borrows a vector ties with its verb, so only those seen with these words stay."""
@@ -135,6 +162,10 @@ class Composer(ABC, Generic[S]):
         for word in () if kept[among].all() else context.words:
             kept[graph.links(np.array([word.node]), word.role, role).target] = True
         return among[kept[among]]
+
+    def embed(self, sentences: Sequence[Sentence]) -> Array:
+        """A vector a sentence, zero where it has none."""
+        raise DegsemError("This composer gives a sentence no single vector. Use events, thesis or addition.")
 
     def lists(self, context: Sentence, role: str) -> list[Expectation] | None:
         """The lists behind a role's expectation, for composers that keep any."""

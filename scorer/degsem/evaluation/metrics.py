@@ -32,3 +32,12 @@ def precision_at(relevant: Array, scores: Array, top: int) -> float:
     cut = np.sort(scores)[-top]
     above = scores > cut
     return float((relevant[above].sum() + relevant[scores == cut].mean() * (top - above.sum())) / top)
+
+
+def area_under_curve(relevant: Array, scores: Array) -> float:
+    """The chance that a relevant item scores above another. NaN where there is only one kind."""
+    from scipy.stats import rankdata
+
+    ones, zeros = relevant.sum(), (~relevant).sum()
+    ranks = rankdata(last_if_missing(scores))[relevant].sum()
+    return float((ranks - ones * (ones + 1) / 2) / (ones * zeros)) if ones and zeros else np.nan

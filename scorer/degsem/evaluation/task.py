@@ -9,7 +9,7 @@ import numpy as np
 
 from degsem.composers.base import Scores
 from degsem.composers.scoring import Scorer
-from degsem.evaluation.metrics import spearman
+from degsem.evaluation.metrics import last_if_missing, spearman
 from degsem.reading.sheets import Row, is_number
 from degsem_core.base.arrays import Array, join
 
@@ -70,6 +70,19 @@ def correlation(
     per_item = {
         "item": [" | ".join(item) for item in items],  # type: ignore[arg-type]
         "gold": ratings,
-        **{name: values[unit] for name, values in scores._asdict().items()},
+        **{name: values[unit] for name, values in scores.columns().items()},
     }
     return Outcome(measure, len(distinct), ~np.isnan(scores.score[unit]), per_item, extra)
+
+
+def preference(items: Sequence[str], better: Scores, worse: Scores, labels: tuple[str, str]) -> Outcome:
+    """How often the first of two scores is the higher. A tie is half right."""
+    order = np.array(sorted(range(len(items)), key=items.__getitem__))
+
+    def credit(part: str) -> Array:
+        first, second = last_if_missing(getattr(better, part)), last_if_missing(getattr(worse, part))
+        return (first > second) + 0.5 * (first == second)
+
+    per_item = {"item": list(items), labels[0]: better.score, labels[1]: worse.score, "score": credit("score")}
+    covered = ~np.isnan(better.score) & ~np.isnan(worse.score)
+    return Outcome(lambda part, units: float(credit(part)[order[units]].mean()), len(items), covered, per_item)

@@ -8,6 +8,7 @@ from degsem.composers.scoring import Scorer
 from degsem.composers.sums import lexical_meaning
 from degsem.composers.thesis.composer import Thesis
 from degsem.frames import Columns, Table, columns_of
+from degsem.queries.expectations import fillers
 from degsem.queries.structure import next_roles
 from degsem.reading.roles import CORE_ROLES, is_noun_headed, read_role
 from degsem.reading.sentences import Sentence
@@ -45,8 +46,7 @@ class Context(Generic[Table]):
         return self._scorer.composer.ac(self._scorer.known([self.sentence]), role and read_role(role))[0]
 
     def expect(self, role: str, top: int = 10) -> Table:
-        nodes, scores = self._scorer.expect(self.sentence, read_role(role), top)
-        return self._tabulate({"lexeme": self._scorer.knowledge.lexicon.spell(nodes), "score": scores})
+        return self._tabulate(fillers(self._scorer, self.sentence, read_role(role), top))
 
     def lists(self, role: str, top: int = 10) -> Table:
         """The weighted lists that the context holds for a role, and the word that each came from."""
@@ -65,10 +65,12 @@ def role_lists(scorer: Scorer, context: Sentence, role: str, top: int) -> list[d
     if lists is None:
         bearers = [word for word in (context.events or [()])[-1] if word.role == role]
         lists = [Expectation(word.lexeme) for word in bearers]
-        lists = lists or [Expectation("context", *scorer.expect(context, role, top))]
+        if not lists:
+            nodes, scores, probabilities, _ = scorer.expect(context, role, top)
+            lists = [Expectation("context", nodes, scores if probabilities is None else probabilities)]
     spell = scorer.knowledge.lexicon.spell
 
-    def fillers(each: Expectation) -> list[tuple[str, float]]:
+    def weighted(each: Expectation) -> list[tuple[str, float]]:
         if each.nodes is None or each.weights is None:
             return [(each.source, 1.0)]
         return list(zip(spell(each.nodes[:top]), each.weights[:top].tolist(), strict=True))
@@ -78,7 +80,7 @@ def role_lists(scorer: Scorer, context: Sentence, role: str, top: int) -> list[d
             "role": role,
             "source": each.source,
             "heard": each.nodes is None,
-            "fillers": [{"lexeme": lexeme, "weight": weight} for lexeme, weight in fillers(each)],
+            "fillers": [{"lexeme": lexeme, "weight": weight} for lexeme, weight in weighted(each)],
         }
         for each in lists
     ]

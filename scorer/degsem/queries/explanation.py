@@ -30,7 +30,7 @@ def explanation(scorer: Scorer, text: str, other: str | None, top: int) -> dict[
 
 def _take_apart(scorer: Scorer, first: Sentence, second: Sentence) -> dict[str, Any]:
     """The score's two parts, which sum to it, and what it would lose without each word."""
-    whole = {name: part[0] for name, part in scorer.similarity([first], [second])._asdict().items()}
+    whole = {name: part[0] for name, part in scorer.similarity([first], [second]).columns().items()}
     words = []
     for number, (own, other) in enumerate(((first, second), (second, first)), 1):
         for word in own.words:

@@ -24,12 +24,16 @@ def score_stimuli(stimuli: Any, target: str | None, scorer: Scorer) -> Columns:
         scores = scorer.similarity(reader.read(first), reader.read(second))
     else:
         scores = scorer.fit(*fit_items(reader, text, target))
-    return _joined(table, scores._asdict())
+    return _joined(table, scores.columns())
 
 
 def _joined(table: Mapping[str, Any], scores: Columns) -> Columns:
     """The user's columns stay as they are, even one called `score`."""
-    prefix = ""
-    while any(prefix + name in table for name in scores):
-        prefix += "degsem_"
-    return {**table, **{prefix + name: values for name, values in scores.items()}}
+    named: dict[str, Any] = {}
+    # The score and its two parts are renamed together. A column of the user's own `surprisal` must not rename them.
+    for group in [list(scores)[:3], *([name] for name in list(scores)[3:])]:
+        prefix = ""
+        while any(prefix + name in table for name in group):
+            prefix += "degsem_"
+        named |= {prefix + name: scores[name] for name in group}
+    return {**table, **named}

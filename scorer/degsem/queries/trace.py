@@ -13,9 +13,6 @@ from degsem.reading.sentences import Sentence, SentenceReader, is_structured
 if TYPE_CHECKING:
     from degsem.reading.raw_text import Analysis
 
-# A content word outside every event is scored as if it modified, which leaves only its lexical fit to count.
-_NO_EVENT = "compound"
-
 
 class _Token(NamedTuple):
     form: str
@@ -25,13 +22,12 @@ class _Token(NamedTuple):
 
 def trace(scorer: Scorer, texts: Sequence[str]) -> Columns:
     raw = [text for text in texts if not is_structured(text)]
-    parsed = dict(zip(raw, scorer.knowledge.analyse(raw), strict=True)) if raw else {}
+    parsed = dict(zip(raw, scorer.knowledge.raw_text.analyse(raw), strict=True)) if raw else {}
     sentences = [
         list(_raw(parsed[text]) if text in parsed else _structured(scorer.knowledge.reader, text)) for text in texts
     ]
     tokens = [token for sentence in sentences for token in sentence]
-    candidates = [token.word and token.word._replace(role=token.word.role or _NO_EVENT) for token in tokens]
-    scores = scorer.fit([token.context for token in tokens], candidates)
+    scores = scorer.fit([token.context for token in tokens], [token.word for token in tokens])
     frequency = scorer.knowledge.lexicon.frequency
     return {
         "sentence": [number for number, sentence in enumerate(sentences, 1) for _ in sentence],
@@ -40,7 +36,7 @@ def trace(scorer: Scorer, texts: Sequence[str]) -> Columns:
         "lexeme": [token.word and token.word.lexeme for token in tokens],
         "role": [(token.word and token.word.role) or None for token in tokens],
         "log_frequency": [_log_frequency(frequency, token.word) for token in tokens],
-        **scores._asdict(),
+        **scores.columns(),
     }
 
 
@@ -57,8 +53,6 @@ def _structured(reader: SentenceReader, text: str) -> Iterator[_Token]:
 def _raw(analysis: "Analysis") -> Iterator[_Token]:
     """A word's cues are those already heard of its own event; every earlier content word adds to lexical meaning."""
     for position, form in enumerate(analysis.forms):
-        word, heard = analysis.words.get(position), analysis.sentence(before=position)
-        events = [event for event in analysis.events if position in event]
-        event = min(events, key=min, default={})
-        cues = tuple(each for place, each in event.items() if place < position)
-        yield _Token(form, event.get(position, word), Sentence(heard.words, (cues,) if cues else ()))
+        context, role = analysis.around(position, hindsight=False)
+        word = analysis.words.get(position)
+        yield _Token(form, word and word._replace(role=role), context)

@@ -16,7 +16,7 @@ from degsem_core.model.space import as_keys
 
 log = logging.getLogger("degsem")
 
-UNKNOWN = -1
+UNKNOWN, PRONOUN = -1, -2  # in place of a node
 _MISPARSE_RATIO = 20  # a "lemma" this much rarer than the word it inflects is the parser's slip
 _SUGGESTED_FROM = 50_000
 _FULL_SUGGESTIONS = 25  # finding near spellings takes a moment, so a flood of unknown words gets none
@@ -30,8 +30,12 @@ _ENDINGS = {
 class Word(NamedTuple):
     lexeme: str
     role: str  # empty for a word that is in no event
-    node: int  # in the graph, or UNKNOWN
+    node: int  # in the graph, or UNKNOWN or PRONOUN
     row: int  # of its vector, or UNKNOWN
+
+    @property
+    def is_pronoun(self) -> bool:
+        return self.node == PRONOUN
 
 
 class Lexicon:
@@ -58,6 +62,9 @@ class Lexicon:
         if word_class:
             usable &= self._arrays.classes == names.CLASSES.index(word_class)
         return np.flatnonzero(usable)
+
+    def of_another_class(self, nodes: Array, word_class: str) -> Array:
+        return (nodes >= 0) & (self._arrays.classes[nodes] != names.CLASSES.index(word_class))
 
     def word(self, text: str, word_class: str, role: str = "") -> Word:
         """`text` may be inflected or capitalised, and a class written in it (`red/J`) overrides the given one."""

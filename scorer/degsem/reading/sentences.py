@@ -1,7 +1,8 @@
 """Sentences as composers take them, from structured strings or from raw text."""
 
+import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from degsem.reading.lexicon import Lexicon, Word
 from degsem.reading.roles import as_role, default_class, is_noun_headed, read_role
@@ -9,9 +10,18 @@ from degsem_core.base import limits, names
 from degsem_core.base.errors import DegsemError
 
 
+class Clause(NamedTuple):
+    """An event with its personal pronouns, or a clause that has only `be` for a verb and so is no event."""
+
+    words: tuple[Word, ...]
+    negated: bool = False
+    is_event: bool = True
+
+
 class Sentence(NamedTuple):
     words: tuple[Word, ...]  # each once, in the order heard
     events: tuple[tuple[Word, ...], ...]  # a word has a role of its own in each event
+    parsed: tuple[Clause, ...] = ()  # of raw text
 
     @classmethod
     def of(cls, words: Sequence[Word]) -> "Sentence":
@@ -22,18 +32,46 @@ class Sentence(NamedTuple):
     def roles(self) -> list[str]:
         return [word.role for word in self.words]
 
+    @property
+    def clauses(self) -> tuple[Clause, ...]:
+        return self.parsed or tuple([Clause(event) for event in self.events])
+
+    @property
+    def clause_count(self) -> int:
+        return len(self.parsed or self.events)
+
     def class_of(self, role: str) -> str:
         """The class of a word that would join this sentence in a role."""
         return default_class(role, is_noun_headed(self.roles))
 
     def where(self, keep: Callable[[Word], bool]) -> "Sentence":
         events = (tuple(filter(keep, event)) for event in self.events)
-        return Sentence(tuple(filter(keep, self.words)), tuple(event for event in events if event))
+        clauses = (
+            clause._replace(words=tuple(word for word in clause.words if word.is_pronoun or keep(word)))
+            for clause in self.parsed
+        )
+        return Sentence(
+            tuple(filter(keep, self.words)), tuple(filter(None, events)), tuple(each for each in clauses if each.words)
+        )
 
     def __str__(self) -> str:
         return " ".join(f"{word.lexeme}:{word.role}" if word.role else word.lexeme for word in self.words)
 
 
+class Gap(NamedTuple):
+    """A place in raw text that is to be filled: the sentence around it, and its role, which is empty in no event."""
+
+    context: Sentence
+    role: str
+
+
+class RawText(Protocol):
+    def sentences(self, texts: Sequence[str]) -> list[Sentence]: ...
+
+    def gaps(self, texts: Sequence[str], classes: Sequence[str | None]) -> list[Gap]: ...
+
+
+BLANK = re.compile(r"(?<![^\W_])_{2,}(?![^\W_])")
 FitItems = tuple[list[Sentence], list[Word | None]]  # contexts, and a candidate for each unless its cell was empty
 
 
@@ -47,24 +85,60 @@ def _ends_in_role(token: str) -> bool:
 
 
 class SentenceReader:
-    def __init__(self, lexicon: Lexicon, read_raw: Callable[[Sequence[str]], list[Sentence]]) -> None:
-        self.lexicon, self._read_raw = lexicon, read_raw
+    def __init__(self, lexicon: Lexicon, raw_text: Callable[[], RawText]) -> None:
+        self.lexicon, self._raw_text = lexicon, raw_text
         self._tokens: dict[str, Word] = {}  # of verb-headed events only, where a token always means the same
 
     def read(self, texts: Sequence[str]) -> list[Sentence]:
         """All the raw texts among them go to the parser together."""
         found = [self._structured(text) for text in texts]
         raw = list(dict.fromkeys(text for text, sentence in zip(texts, found, strict=True) if sentence is None))
-        parsed = dict(zip(raw, self._read_raw(raw), strict=True)) if raw else {}
+        parsed = dict(zip(raw, self._raw_text().sentences(raw), strict=True)) if raw else {}
         return [parsed[text] if sentence is None else sentence for text, sentence in zip(texts, found, strict=True)]
 
     def read_fit_items(self, texts: Sequence[str], candidates: Sequence[str]) -> FitItems:
-        contexts, words = self.read(texts), []
-        for index, (text, candidate) in enumerate(zip(texts, candidates, strict=True)):
-            word = self.token("_".join(str(candidate).split()), contexts[index].roles) if candidate else None
+        """A candidate fills its context's blank. One without a role takes that of the blank, or of the next word."""
+        candidates = ["_".join(str(candidate).split()) if candidate else "" for candidate in candidates]
+        in_gap = [
+            index
+            for index, (text, candidate) in enumerate(zip(texts, candidates, strict=True))
+            if candidate and (self._structured(text) is None if ":" not in candidate else self.has_blank(text))
+        ]
+        classes = [self._class_of(candidates[index]) for index in in_gap]
+        gaps = dict(zip(in_gap, self.read_gaps([texts[index] for index in in_gap], classes), strict=True))
+        contexts = self.read(["" if index in gaps else text for index, text in enumerate(texts)])
+        words: list[Word | None] = []
+        word: Word | None
+        for index, candidate in enumerate(candidates):
+            if gap := gaps.get(index):
+                contexts[index] = gap.context
+                word = self.token(candidate) if ":" in candidate else self._filler(candidate, gap.role)
+            elif word := self.token(candidate, contexts[index].roles) if candidate else None:
+                contexts[index] = self.beside(texts[index], contexts[index], word.role)
             words.append(word)
-            contexts[index] = self.beside(text, contexts[index], word.role) if word else contexts[index]
         return contexts, words
+
+    def read_gaps(self, texts: Sequence[str], classes: Sequence[str | None]) -> list[Gap]:
+        """Each text's blank or, if it has none, its end. `classes` are those of the fillers, where they are known."""
+        distinct = list(dict.fromkeys(zip(texts, classes, strict=True)))
+        if not distinct:
+            return []
+        gaps = dict(zip(distinct, self._raw_text().gaps(*zip(*distinct, strict=True)), strict=True))
+        return [gaps[item] for item in zip(texts, classes, strict=True)]
+
+    def has_blank(self, text: str) -> bool:
+        return isinstance(text, str) and "__" in text and bool(BLANK.search(text)) and not is_structured(text)
+
+    def _class_of(self, candidate: str) -> str | None:
+        """None for a word such as "bit", which the text around it must make a noun or a verb."""
+        if ":" in candidate:
+            return names.class_of(self.token(candidate).lexeme)
+        readings = [self.lexicon.word(candidate, word_class) for word_class in (names.NOUN, names.VERB)]
+        classes = {names.class_of(word.lexeme) for word in readings if word.node >= 0}
+        return None if len(classes) > 1 else next(iter(classes), names.NOUN)
+
+    def _filler(self, text: str, role: str) -> Word:
+        return self.lexicon.word(text, default_class(role), role)
 
     def beside(self, text: str, sentence: Sentence, role: str) -> Sentence:
         """A context as the queried role has it read: asked for its `amod`, "car:root" is a noun."""

@@ -1,31 +1,39 @@
-"""How much more often a filler, and words like it, meet a context's words than chance would have it."""
+"""How much more often a filler, and words like it, meet a context's words than chance would have it.
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
+Evidence is gathered a kind at a time for a whole batch, so that each distinct cue's events are summed once.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from degsem.composers.base import Words
 from degsem.composers.events.space import EventSpace
 from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import Word
 from degsem_core.base import names
-from degsem_core.base.arrays import Array
+from degsem_core.base.arrays import Array, chunks
 from degsem_core.model.graph import ANY_NOUN_ROLE
 
 _JOINT_NEIGHBOURS = {2: 10, 3: 4}  # of each cue, by the number of cues
-_CACHED_CELLS = 1 << 24
+_FAINTEST = 1e-3  # a combination of p-neighbours that weighs less is not looked up
+_CUES_AT_ONCE, _LINKS_AT_ONCE = 4096, 20_000_000
 
 
-class Neighbourhoods:
-    """Candidates, each spread over its p-neighbours."""
+class Neighbourhoods(NamedTuple):
+    """Words, each spread over its p-neighbours: [..., neighbour]."""
 
-    def __init__(self, nodes: Array, weights: Array) -> None:
-        self._nodes, self._weights = nodes.astype(np.intp), weights
-        self.shares: dict[tuple[str, str], Array] = {}  # by pair of roles; they do not depend on the context
+    nodes: Array
+    weights: Array
 
     def gather(self, by_node: Array) -> Array:
-        return np.einsum("ck,ck->c", by_node.take(self._nodes, mode="clip"), self._weights)
+        return np.einsum("...k,...k->...", by_node.take(self.nodes, mode="clip"), self.weights)
+
+    def at(self, rows: Array) -> "Neighbourhoods":
+        """Candidates have a row for each context, or one row for them all."""
+        return self if len(self.nodes) == 1 else Neighbourhoods(self.nodes[rows], self.weights[rows])
 
 
 def kernel(cosines: Array, width: float) -> Array:
@@ -34,49 +42,56 @@ def kernel(cosines: Array, width: float) -> Array:
 
 
 class Associations:
-    def __init__(self, knowledge: Knowledge, space: EventSpace) -> None:
-        self._graph, self._space, self._size = knowledge.graph, space, len(knowledge.lexicon)
+    def __init__(self, knowledge: Knowledge, space: EventSpace, floor: float) -> None:
+        self._graph, self._space, self.size, self._floor = knowledge.graph, space, len(knowledge.lexicon), floor
         self._mass = knowledge.store.event_summary.mass
-        self._shares = cache(self._find_shares)
-        self.observed = lru_cache(max(_CACHED_CELLS // self._size, 16))(self._observed)
-        self._around = lru_cache(4096)(self._neighbours)
+        # The p-neighbours of many cues have most of the graph's links, so in a large graph they are taken by fewer.
+        links, joining = knowledge.store.facts["graph"]["tables"]["pairs"]["rows"], knowledge.store.joining
+        links_a_cue = links * joining.neighbours / joining.pool
+        self._cues_at_once = _CUES_AT_ONCE if links <= _LINKS_AT_ONCE else int(_LINKS_AT_ONCE / links_a_cue) + 1
+        self.shares = cache(self._find_shares)
 
-    def _neighbours(self, word: Word) -> tuple[Array, Array]:
-        nodes, cosines = self._space.neighbours(Words.of([word]), names.class_of(word.lexeme))
-        return nodes[0], cosines[0]
-
-    def _observed(self, cues: tuple[Word, ...], role: str, width: float) -> Array:
-        """By node: Σ ln(1 + count) of the events that it fills with the cues, or with their p-neighbours."""
-        around = [self._around(cue._replace(role="")) for cue in cues]
-        if len(cues) == 1:
-            nodes, weights = around[0][0], kernel(around[0][1], width)
-            links = self._graph.links(np.where(weights > 0, nodes, -1), cues[0].role, role)
-        else:
-            picks = np.indices([_JOINT_NEIGHBOURS[len(cues)]] * len(cues)).reshape(len(cues), -1)
-            nodes = np.column_stack([each[pick] for (each, _), pick in zip(around, picks, strict=True)]).astype(int)
-            weights = np.prod(
-                [kernel(each[pick], width) for (_, each), pick in zip(around, picks, strict=True)], axis=0
-            )
-            links = self._graph.joint_links(nodes, [word.role for word in cues], role)
-        evidence = weights[links.cue] * np.log1p(links.counts, dtype=np.float32)
-        return np.bincount(links.target, evidence, self._size).astype(np.float32)
+    def strength(self, observed: Array, total: Array | float, shares: Array) -> Array:
+        """ln(observed / expected). With no evidence either way it is 0, so joint cues back off to their pairs."""
+        return np.log((observed + np.float32(self._floor)) / (total * shares + np.float32(self._floor)))
 
     def _find_shares(self, cue_role: str, role: str) -> Array:
         """By node: its share of all the fillers of a role, beside cues in another."""
         mass = self._mass[_kinds(role), _kinds(cue_role)].sum(axis=(0, 1))
         return mass / max(mass.sum(), 1)
 
-    def strength(
-        self, cues: Sequence[Word], role: str, width: float, candidates: Neighbourhoods, floor: float
-    ) -> Array:
-        """ln(observed / expected). With no evidence either way it is 0, so joint cues back off to their pairs."""
-        observed = self.observed(tuple(cues), role, width)
-        roles, total = (cues[0].role, role), observed.sum()
-        if not total:
-            return np.zeros(1)
-        if roles not in candidates.shares:
-            candidates.shares[roles] = candidates.gather(self._shares(*roles))
-        return np.log((candidates.gather(observed) + floor) / (total * candidates.shares[roles] + floor))
+    def by_node(self, cues: Sequence[Word], cue_role: str, role: str, width: float) -> Iterator[Array]:
+        """For each cue, by node: Σ ln(1 + count) of the events that it fills with the cue or the cue's p-neighbours."""
+        for some in chunks(len(cues), self._cues_at_once):
+            nodes, cosines = self._space.neighbours_of(cues[some])
+            weights = kernel(cosines, width)
+            distinct, numbers = np.unique(np.where(weights > 0, nodes, -1), return_inverse=True)
+            links = self._graph.links(distinct, cue_role, role)
+            starts = np.searchsorted(links.cue, np.arange(len(distinct) + 1))
+            lists = [slice(*ends) for ends in pairwise(starts.tolist())]
+            evidence, lengths = np.log1p(links.counts, dtype=np.float32), np.diff(starts)
+            targets, evidences = ([column[each] for each in lists] for column in (links.target, evidence))
+            for own, weight in zip(numbers.reshape(nodes.shape), weights, strict=True):
+                observed, chosen = np.zeros(self.size, np.float32), own.tolist()
+                weighted = np.concatenate([evidences[each] for each in chosen]) * weight.repeat(lengths[own])
+                np.add.at(observed, np.concatenate([targets[each] for each in chosen]), weighted)
+                yield observed
+
+    def joint(self, cues: Sequence[Sequence[Word]], role: str, width: float) -> tuple[Array, Array, Array]:
+        """For groups of cues in the same roles, the links that they or their p-neighbours have together.
+
+        Each link has its group's number, its target, and its weighted ln(1 + count).
+        """
+        size = len(cues[0])
+        nodes, cosines = self._space.neighbours_of([word for group in cues for word in group], _JOINT_NEIGHBOURS[size])
+        nodes, kernels = nodes.reshape(len(cues), size, -1), kernel(cosines, width).reshape(len(cues), size, -1)
+        picks = np.indices([_JOINT_NEIGHBOURS[size]] * size).reshape(size, -1)
+        weights = np.prod([kernels[:, place, pick] for place, pick in enumerate(picks)], axis=0)
+        group, combination = np.nonzero(weights >= _FAINTEST)
+        asked = nodes[group[:, None], np.arange(size), picks.T[combination]]
+        links = self._graph.joint_links(asked, [word.role for word in cues[0]], role)
+        evidence = weights[group, combination][links.cue] * np.log1p(links.counts, dtype=np.float32)
+        return group[links.cue], links.target, evidence
 
 
 def _kinds(role: str) -> slice:

@@ -1,168 +1,131 @@
-"""The default composer: lexical meaning in the joined space, plus smoothed association in the graph.
+"""The default composer: association in the counts, checked by a learned model of who does what. See docs/model.md."""
 
-docs/model.md explains it. The weights were chosen on the tune sets, with benchmarks/tune.py.
-"""
-
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import combinations
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
-from pydantic import Field
 
-from degsem.composers.base import Composer, Scores, Words, cosine
-from degsem.composers.events.alignment import compare_words, neighbourhoods
-from degsem.composers.events.association import Associations, Neighbourhoods, kernel
+from degsem.composers.base import Composer, Ranking, Scores, Words
+from degsem.composers.events.cues import Cued, cues_for
+from degsem.composers.events.learned import Predictor
+from degsem.composers.events.settings import EventsSettings
+from degsem.composers.events.similarity import Similarity
 from degsem.composers.events.space import EventSpace
+from degsem.composers.events.support import Candidates, Support
 from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import Word
 from degsem.reading.sentences import Sentence
 from degsem_core.base import names
-from degsem_core.base.arrays import Array, unit
-from degsem_core.base.settings import Section
-from degsem_core.model.graph import ANY_NOUN_ROLE
+from degsem_core.base.arrays import Array, chunks
 
-_CUES = 6  # the last heard; their subsets are what joint retrieval asks for
+_OPPOSITE = {names.SUBJECT: names.OBJECT, names.OBJECT: names.SUBJECT}
+_ORDINARY = np.log(1e-4)  # the share of a word whose frequency neither adds nor takes away
 _SHORTLIST = 1000
-_RIVALS, _STRONGEST_RIVALS = 1000, 20
-
-_Query = tuple[float, Sequence[Word], str, float, Neighbourhoods]  # a weight, then what `strength` takes
-
-
-class _Candidates(NamedTuple):
-    vectors: Array
-    narrow: Neighbourhoods
-    broad: Neighbourhoods
-
-
-class EventsSettings(Section):
-    # Thematic fit: the weight of each kind of evidence.
-    saturation: float = Field(default=0.45, ge=0)
-    verb: float = Field(default=0.02, ge=0)
-    noun: float = Field(default=0.05, ge=0)
-    any_role: float = Field(default=0.03, ge=0)
-    same_role: float = Field(default=0.03, ge=0)
-    joint: float = Field(default=0.03, ge=0)
-    lone_verb: float = Field(default=0.05, ge=0)
-    competition: float = Field(default=0.6, ge=0)
-    # Smoothing over p-neighbours.
-    narrow: float = Field(default=0.1, ge=0)
-    broad: float = Field(default=0.15, ge=0)
-    floor: float = Field(default=0.01, gt=0)
-    # Similarity of sentences.
-    alignment: float = Field(default=0.5, ge=0)
-    role_mismatch: float = Field(default=0.5, ge=0, le=1)
-    neighborhood: float = Field(default=3.0, ge=0)
-    # Ranking fillers.
-    frequency: float = Field(default=0.06, ge=0)
+_CELLS_AT_ONCE, _CONTEXTS_AT_ONCE = 1 << 21, 1 << 15
 
 
 class Events(Composer[EventsSettings]):
     Settings = EventsSettings
     has_event_knowledge = True
+    fit_columns = Scores._fields
 
     def __init__(self, knowledge: Knowledge, settings: EventsSettings) -> None:
         super().__init__(knowledge, settings)
-        self.space = EventSpace(knowledge)
-        self.associations = Associations(knowledge, self.space)
-        self._rivals = cache(self._find_rivals)
+        space, learned = EventSpace(knowledge), knowledge.learned
+        self._predictor = Predictor(knowledge, learned) if learned else None
+        self._support = Support(knowledge, space, settings)
+        self._similarity = Similarity(space, self._predictor, settings)
 
     def knows(self, word: Word) -> bool:
         return word.node >= 0 or word.row >= 0
 
     def similarity(self, first: Sequence[Sentence], second: Sequence[Sentence]) -> Scores:
-        settings = self.settings
-        lm, alignment = compare_words(self.space, first, second, settings.role_mismatch)
-        expected = cosine(*np.split(neighbourhoods(self.knowledge, self.space, [*first, *second]), 2))
-        # Where a sentence raises no expectation, its words stand in, so that all scores share one scale.
-        expected = np.where(np.isnan(expected), lm, expected)
-        return Scores.of(lm, settings.alignment * alignment + settings.neighborhood * expected)
+        return self._similarity.scores(first, second)
 
-    def fit(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
-        """A candidate's support, less part of that of its strongest rivals, so that contexts can be compared."""
-        parts = np.full((2, len(contexts), candidates.nodes.shape[1]), np.nan)
-        for index, context in enumerate(contexts):
-            if index < len(candidates.nodes):
-                prepared = self._prepare(candidates.at(index), context.class_of(role))
-            if not context.words:
-                continue
-            parts[:, index] = self._support(context, role, prepared)
-            if self.settings.competition and len((rivals := self._rivals(context.class_of(role))).vectors):
-                support = self._support(context, role, rivals)
-                strongest = np.argsort(-support.sum(axis=0), kind="stable")[:_STRONGEST_RIVALS]
-                parts[:, index] -= self.settings.competition * support[:, strongest].mean(axis=1, keepdims=True)
-        return Scores.of(*np.where((candidates.nodes < 0) & (candidates.rows < 0), np.nan, parts))
+    def embed(self, sentences: Sequence[Sentence]) -> Array:
+        return self._similarity.embed(sentences)
 
-    def _prepare(self, words: Words, word_class: str) -> _Candidates:
-        nodes, cosines = self.space.neighbours(words, word_class)
-        spread = (
-            Neighbourhoods(nodes, kernel(cosines, width)) for width in (self.settings.narrow, self.settings.broad)
+    def fit(self, contexts: Sequence[Sentence], role: str, candidates: Words, in_sentence: bool = False) -> Scores:
+        """`in_sentence` adds the contrast of subject and object, by which a whole sentence is judged."""
+        columns = {name: np.full((len(contexts), candidates.nodes.shape[1]), np.nan) for name in self.fit_columns}
+        by_class = defaultdict(list)
+        for row, context in enumerate(contexts):
+            if context.words or context.parsed:
+                by_class[context.class_of(role)].append(row)
+        step = min(_CELLS_AT_ONCE // candidates.nodes.shape[1] + 1, _CONTEXTS_AT_ONCE)
+        for word_class, members in by_class.items():
+            for rows in (members[some] for some in chunks(len(members), step)):
+                own = candidates if len(candidates.nodes) == 1 else candidates.at(rows)
+                prepared = self._support.candidates(own, word_class)
+                found = self._fit([contexts[row] for row in rows], role, word_class, prepared, in_sentence)
+                for name, part in found.columns().items():
+                    columns[name][rows] = np.where((own.nodes < 0) & (own.rows < 0), np.nan, part)
+        return Scores(**columns)
+
+    def fit_in_sentence(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
+        return self.fit(contexts, role, candidates, in_sentence=True)
+
+    def _fit(
+        self, contexts: Sequence[Sentence], role: str, word_class: str, candidates: Candidates, in_sentence: bool
+    ) -> Scores:
+        settings, cued = self.settings, [cues_for(context, role) for context in contexts]
+        cues = [each.in_graph for each in cued]
+        lm, ac, with_verb = self._support.competing(contexts, cues, role, word_class, candidates)
+        association = lm + ac
+        if not (self._predictor and self._predictor.has_learned(role, word_class)):
+            return Scores(association, lm, ac, association=association)
+
+        pmi, surprisal = self._predictor.judge(cued, role, word_class, candidates.words)
+        verbs = [each.verb if role not in (names.ROOT, "") else None for each in cued]
+        is_lone = np.array([[bool(verb) and len(words) == 1] for verb, words in zip(verbs, cues, strict=True)])
+        verb_fit = self._verb_fit(verbs, role, word_class, candidates, with_verb)
+        contrast = np.zeros_like(verb_fit)
+        if role in _OPPOSITE and (in_sentence or is_lone.any()):
+            counted = self._support.with_verb(verbs, _OPPOSITE[role], candidates)
+            contrast = np.nan_to_num(verb_fit - self._verb_fit(verbs, _OPPOSITE[role], word_class, candidates, counted))
+
+        # Plain `obl` merges every preposition, so a verb has too little say in it to rule a word out.
+        misfit = np.fmin(verb_fit + settings.tolerance, 0) * (role != "obl")
+        among_others = settings.learned * pmi + settings.anomaly * misfit
+        familiarity = self._predictor.log_share(candidates.words.nodes, word_class) - _ORDINARY
+        by_verb_alone = (
+            settings.lone_learned * pmi + settings.lone_frequency * familiarity + settings.lone_contrast * contrast
         )
-        return _Candidates(self.space.vectors(words), *spread)
+        ac = ac + np.nan_to_num(np.where(is_lone, by_verb_alone, among_others))
+        if in_sentence:
+            ac += settings.sentence_contrast * contrast
+        return Scores.of(lm, ac)._replace(verb_fit=verb_fit, association=association, surprisal=surprisal)
 
-    def _find_rivals(self, word_class: str) -> _Candidates:
-        """An even sample of the commonest words of the class."""
-        lexicon = self.knowledge.lexicon
-        nodes = lexicon.offered(word_class)
-        nodes = nodes[np.argsort(-lexicon.frequency[nodes], kind="stable")][: 4 * _RIVALS]
-        nodes = nodes[:: max(len(nodes) // _RIVALS, 1)]
-        return self._prepare_many(nodes, word_class)
+    def _verb_fit(
+        self, verbs: Sequence[Word | None], role: str, word_class: str, candidates: Candidates, counted: Array
+    ) -> Array:
+        """Given the verb alone: the mean of the learned model's PMI and the counts'. NaN where there is no verb."""
+        assert self._predictor
+        alone = [Cued((verb,) if verb else ()) for verb in verbs]
+        learned = self._predictor.judge(alone, role, word_class, candidates.words).pmi
+        return np.where([[bool(verb)] for verb in verbs], (learned + counted) / 2, np.nan)
 
-    def _prepare_many(self, nodes: Array, word_class: str) -> _Candidates:
-        """Their rows lie all over the tables, so the pages that they touch are not kept."""
-        self.knowledge.store.release()
-        candidates = self._prepare(Words(nodes, self.knowledge.lexicon.vector_rows[nodes]), word_class)
-        self.knowledge.store.release()
-        return candidates
+    def rank(self, context: Sentence, role: str, among: Array) -> Ranking:
+        """By the learned model's probability, whose logarithm is the score."""
+        cued = cues_for(context, role)
+        if not (cued.event or cued.earlier):
+            return Ranking(among[:0], np.empty(0))
+        if not (self._predictor and self._predictor.has_learned(role, context.class_of(role))):
+            return self._rank_by_association(context, cued.in_graph, role, among)
+        chances = self._predictor.probabilities(cued, role, among)
+        return Ranking(among, np.log(np.maximum(chances, 1e-300)), chances)
 
-    def _support(self, context: Sentence, role: str, candidates: _Candidates) -> Array:
-        """Lexical support and the graph's, one row each."""
-        heard = self.space.vectors(Words.of(context.words))
-        cosines = candidates.vectors @ np.vstack([unit(heard.sum(axis=0)), heard]).T
-        # A candidate should suit every word: closeness to just one of them counts for less and less.
-        lm = cosines[:, 0] - self.settings.saturation * (np.maximum(cosines[:, 1:], 0) ** 2).sum(axis=1)
-        ac = np.zeros(len(lm))
-        for weight, cues, wanted, width, spread in self._queries(_cues(context, role), role, candidates):
-            if weight:
-                ac += weight * self.associations.strength(cues, wanted, width, spread, self.settings.floor)
-        return np.stack([lm, ac])
-
-    def _queries(self, cues: list[Word], role: str, candidates: _Candidates) -> Iterator[_Query]:
-        settings, narrow, broad = self.settings, candidates.narrow, candidates.broad
-        for cue in cues:
-            if cue.role == role:
-                yield settings.same_role, [cue], role, settings.broad, broad
-            elif cue.role != names.ROOT:
-                yield settings.noun, [cue], role, settings.broad, narrow
-                anywhere = role if role == names.ROOT else ANY_NOUN_ROLE
-                yield settings.any_role, [cue._replace(role=ANY_NOUN_ROLE)], anywhere, settings.broad, broad
-            elif len(cues) > 1:
-                yield settings.verb, [cue], role, settings.narrow, narrow
-            else:
-                yield settings.lone_verb, [cue], role, settings.narrow, narrow
-                yield settings.lone_verb, [cue], role, settings.broad, broad
-        for size in (2, 3):
-            for together in combinations([cue for cue in cues if cue.role != role], size):
-                yield settings.joint, together, role, settings.narrow, narrow
-
-    def rank(self, context: Sentence, role: str, among: Array) -> tuple[Array, Array]:
+    def _rank_by_association(self, context: Sentence, cues: Sequence[Word], role: str, among: Array) -> Ranking:
         """Fit alone favours rare words, so it is joined with how often each fills the role with these cues."""
-        cues = _cues(context, role)
         seen = np.zeros(len(self.knowledge.lexicon))
         for cue in [cue for cue in cues if cue.role != role] or cues:
-            observed = self.associations.observed((cue,), role, self.settings.narrow)
+            [observed] = self._support.associations.by_node([cue], cue.role, role, self.settings.narrow)
             seen += observed / max(observed.sum(), 1e-9)
         among = among[seen[among] > 0]
         among = np.sort(among[np.argsort(-seen[among], kind="stable")[:_SHORTLIST]])
         if not len(among):
-            return among, np.empty(0)
-        candidates = self._prepare_many(among, context.class_of(role))
-        support = self._support(context, role, candidates).sum(axis=0)
-        return among, support + self.settings.frequency * np.log(seen[among])
-
-
-def _cues(context: Sentence, role: str) -> list[Word]:
-    """The words of the event that the candidate would join: the last that lacks the role, or else the last."""
-    open_events = [event for event in context.events if all(word.role != role for word in event)]
-    return list((open_events or context.events or [()])[-1][-_CUES:])
+            return Ranking(among, np.empty(0))
+        [(lm, ac, _)] = self._support.of(
+            [context], [cues], role, [self._support.scattered(among, context.class_of(role))]
+        )
+        return Ranking(among, (lm + ac)[0] + self.settings.frequency * np.log(seen[among]))

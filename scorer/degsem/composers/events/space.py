@@ -1,11 +1,14 @@
 """The joined space of the `events` composer, for words inside the graph and outside it."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
 
 from degsem.composers.base import Words
 from degsem.composers.knowledge import Knowledge
+from degsem.reading.lexicon import Word
+from degsem_core.base import names
 from degsem_core.base.arrays import Array
 
 
@@ -19,28 +22,29 @@ class EventSpace:
 
     def vectors(self, words: Words) -> Array:
         vectors = self.table[words.nodes]
-        outside = (words.nodes < 0) | self._knowledge.lexicon.is_placeholder[words.nodes]
+        outside = (words.nodes < 0) | self.is_name(words)
         vectors[outside] = 0
         if (outside := outside & (words.rows >= 0)).any():
             vectors[outside] = self._embed(words.rows[outside])
         return vectors
 
-    def _embed(self, rows: Array) -> Array:
-        own = self._knowledge.space
-        parts = {name: np.zeros((len(rows), len(centre)), np.float32) for name, centre in self._centres.items()}
-        parts["words"] = own.take(rows)
-        if corpus := self._store.corpus:
-            parts["corpus"] = corpus.take(
-                np.where(rows >= 0, corpus.rows_of_words(np.char.decode(own.keys[rows]).tolist()), -1)
-            )
-        return self._joining.join(parts, self._centres)
+    def is_name(self, words: Words) -> Array:
+        return (words.nodes >= 0) & self._knowledge.lexicon.is_placeholder[words.nodes]
 
-    def neighbours(self, words: Words, word_class: str) -> tuple[Array, Array]:
+    def _embed(self, rows: Array) -> Array:
+        no_events = np.zeros((len(rows), len(self._centres["graph"])), np.float32)
+        return self._joining.join({**self._knowledge.static_vectors(rows), "graph": no_events}, self._centres)
+
+    def neighbours(self, words: Words, classes: str | Sequence[str], top: int | None = None) -> tuple[Array, Array]:
         """The p-neighbours of a flat array of words, each word first among its own, and their cosines."""
-        nodes, cosines = (table[words.nodes] for table in self._store.p_neighbours)
-        for index in np.flatnonzero(words.nodes < 0):
-            nodes[index], cosines[index] = self._outsider(int(words.rows[index]), word_class)
-        return nodes, cosines
+        nodes, cosines = (table[words.nodes, :top] for table in self._store.p_neighbours)
+        for index in np.flatnonzero(words.nodes < 0).tolist():
+            found = self._outsider(int(words.rows[index]), classes if isinstance(classes, str) else classes[index])
+            nodes[index], cosines[index] = (each[:top] for each in found)
+        return nodes.astype(np.intp), cosines
+
+    def neighbours_of(self, words: Sequence[Word], top: int | None = None) -> tuple[Array, Array]:
+        return self.neighbours(Words.of(words), [names.class_of(word.lexeme) for word in words], top)
 
     def _find_pool(self, word_class: str) -> tuple[Array, Array]:
         lexicon = self._knowledge.lexicon

@@ -21,6 +21,9 @@ class VectorComposer(Composer[S]):
     def compose(self, sentences: Sequence[Sentence], role: str | None) -> Array:
         """A vector a sentence, zero where there is none. `role` is the one that a candidate is to fill."""
 
+    def embed(self, sentences: Sequence[Sentence]) -> Array:
+        return self.compose(sentences, None)
+
     def similarity(self, first: Sequence[Sentence], second: Sequence[Sentence]) -> Scores:
         return Scores.of(cosine(self.compose(first, None), self.compose(second, None)))
 

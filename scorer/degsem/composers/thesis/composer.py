@@ -19,8 +19,8 @@ from degsem.composers.knowledge import Knowledge
 from degsem.composers.sums import lexical_meaning
 from degsem.composers.thesis.active_context import RoleContext, ThesisSettings, top_of_lists
 from degsem.reading.roles import CORE_ROLES
-from degsem.reading.sentences import Sentence, SentenceReader
-from degsem_core.base.arrays import Array
+from degsem.reading.sentences import Sentence, is_structured
+from degsem_core.base.arrays import Array, unit
 from degsem_core.base.errors import DegsemError
 
 
@@ -30,7 +30,9 @@ class Thesis(Composer[ThesisSettings]):
 
     def __init__(self, knowledge: Knowledge, settings: ThesisSettings) -> None:
         super().__init__(knowledge, settings)
-        self._prior = SentenceReader(knowledge.lexicon, _refuse_raw_prior).read([settings.prior])[0].words
+        if settings.prior.strip() and not is_structured(settings.prior):
+            raise DegsemError(f'The prior is a structured sentence, such as "library:obl:in", not {settings.prior!r}.')
+        self._prior = knowledge.reader.read([settings.prior])[0].words
         for word in self._prior:
             if not self.knows(word):
                 raise DegsemError(f"The prior cannot be used. {knowledge.lexicon.describe_unknown(word.lexeme)}")
@@ -43,6 +45,10 @@ class Thesis(Composer[ThesisSettings]):
     def fit(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
         vectors = self.knowledge.space.take(candidates.rows)
         return Scores.of(cosine(self.lm(contexts)[:, None], vectors), cosine(self.ac(contexts, role)[:, None], vectors))
+
+    def embed(self, sentences: Sequence[Sentence]) -> Array:
+        """LM beside AC, each of length 1, so that a dot product is equation 6.7."""
+        return np.hstack([unit(self.lm(sentences)), unit(self.ac(sentences))])
 
     def lm(self, sentences: Sequence[Sentence]) -> Array:
         return lexical_meaning(self.knowledge, sentences, self.settings.lm == "product")
@@ -76,7 +82,3 @@ class Thesis(Composer[ThesisSettings]):
         for position in reversed(positions) if self.settings.order == "reversed" else positions:
             context.add(batch.words.at(slice(None), position), batch.roles[position])
         return context
-
-
-def _refuse_raw_prior(texts: Sequence[str]) -> list[Sentence]:
-    raise DegsemError(f'The prior is a structured sentence, such as "library:obl:in", not {texts[0]!r}.')

@@ -99,16 +99,16 @@ def rank(scorer: Scorer, items: Sequence[Item]) -> Ranking:
     ]
     terms = sorted({item.term for item in items})
     scores = scorer.fit_all(contexts, [role for role, _ in index], [word(term, names.NOUN) for term in terms])
-    return Ranking(items, terms, Scores(*(part[[index[key] for key in keys]] for part in scores)))
+    return Ranking(items, terms, scores.at([index[key] for key in keys]))
 
 
 def run(scorer: Scorer, items: Sequence[Item]) -> Outcome:
     ranking = rank(scorer, items)
     precisions, relevant = cache(ranking.precisions), ranking.relevant
-    own = Scores(*(part[relevant] for part in ranking.scores))
+    own = ranking.scores.at(relevant)
     per_item = {
         "item": [f"{item.function} {item.term}: {item.property}" for item in items],
-        **own._asdict(),
+        **own.columns(),
         "term_ap": precisions("score")[relevant.argmax(axis=1)],
     }
 
