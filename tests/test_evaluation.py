@@ -297,6 +297,9 @@ SIZES |= {
     "mturk": 771,
 }
 SIZES |= {"rw": 2034, "men": 3000, "simlex": 999, "simverb": 3500}
+SIZES |= {"events-adapt": 514, "dtfit-sentences": 395, "sp10k-subjects": 2000, "sp10k-objects": 2000, "cloze": 1059}
+SIZES |= {"pado": 375, "mcrae": 1444, "greenberg": 720, "ferretti-instruments": 248, "ferretti-locations": 277}
+SIZES |= {"pep3k-valid": 1531, "pep3k-test": 1531, "hard-similarity": 115, "hard-similarity-extended": 1000}
 
 
 @needs_shared

@@ -18,7 +18,9 @@ from degsem.cli.shell import (
 )
 from degsem_core.commands.shell import Folder, Json, Settings
 
-Task = Annotated[str, typer.Argument(help="relpron, tss, gs2011, sick, pairs, wordsim, dtfit or bicknell.")]
+Task = Annotated[
+    str, typer.Argument(help="relpron, tss, gs2011, sick, pairs, wordsim, dtfit, or another of docs/evaluation.md.")
+]
 Data = Annotated[str, typer.Argument(metavar="FILE", help="A file, or a name that `degsem fetch` lists.")]
 Seed = Annotated[int, typer.Option(min=0, help="The seed of the random draws.")]
 Ratings = Annotated[Path | None, typer.Option(help="Human ratings of the items that draw-items wrote.")]

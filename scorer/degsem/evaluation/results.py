@@ -126,6 +126,9 @@ def result_lines(record: Mapping[str, Any]) -> Iterator[str]:
     yield f"coverage: {record['coverage']:.1%} of {record['items']:,} items"
     if distinct := record.get("distinct_items"):
         yield f"on the mean ratings of {distinct:,} distinct items: {format_value(record['score_on_means'])}"
+    if left_out := record.get("left_out"):
+        yield f"left out: {left_out}"
+    yield from (f"{group}: {format_value(value)}" for group, value in record.get("groups", {}).items())
     if test := record["against_addition"]:
         gain, p = format_value(test["difference"]), format_value(test["p"])
         yield f"addition: {format_value(test['addition'])}; difference {gain} ({span(test['interval'])}), p = {p}"

@@ -103,6 +103,17 @@ class _Report:
             ]
             yield Table("The default composer, the thesis's, and addition", columns_of(names, rows))
 
+        groups = [
+            (name, group, value)
+            for name in self.files
+            if name not in self.named("wordsim")
+            for group, value in self.result(name, "events").outcome.extra.get("groups", {}).items()
+        ]
+        if groups:
+            yield Table(
+                "The default composer on parts of a benchmark", columns_of(["benchmark", "part", "events"], groups)
+            )
+
     def grids(self) -> Iterator[Table]:
         for name in self.named(*_THESIS_TASKS):
             number = "6.9" if name in self.named("relpron") else "6.10"

@@ -1,7 +1,17 @@
 """Every task, by name."""
 
 from degsem.evaluation.task import Task
-from degsem.evaluation.tasks import bicknell, dtfit, relpron, sentence_pairs, wordsim
+from degsem.evaluation.tasks import (
+    bicknell,
+    cloze,
+    dtfit,
+    hard_similarity,
+    plausibility,
+    relpron,
+    sentence_pairs,
+    verb_fit,
+    wordsim,
+)
 from degsem_core.base.errors import unknown
 
 TASKS = {
@@ -13,6 +23,13 @@ TASKS = {
     "wordsim": wordsim.TASK,
     "dtfit": dtfit.TASK,
     "bicknell": bicknell.TASK,
+    "anomalies": bicknell.TASK,
+    "sp10k": verb_fit.SP10K,
+    "thematic-fit": verb_fit.ROLES,
+    "events-adapt": plausibility.PAIRS,
+    "pep3k": plausibility.LABELLED,
+    "hard-similarity": hard_similarity.TASK,
+    "cloze": cloze.TASK,
 }
 
 

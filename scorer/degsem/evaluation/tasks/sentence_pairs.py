@@ -22,7 +22,7 @@ class Pair(NamedTuple):
     rating: float
 
 
-def _transitive(row: Row, columns: Sequence[int]) -> str:
+def transitive(row: Row, columns: Sequence[int]) -> str:
     words = ["_".join(row.text(column).split()) for column in columns]
     if any(":" in word for word in words):
         raise row.fault("a subject, a verb or an object holds a colon.")
@@ -32,7 +32,7 @@ def _transitive(row: Row, columns: Sequence[int]) -> str:
 def read_transitive(path: Path) -> list[Pair]:
     sheet = read_sheet(path, has_no_number)
     *words, rating = sheet.columns(*([f"{slot}{n}"] for n in "12" for slot in ("subject", "verb", "object")), RATING)
-    return [Pair(_transitive(row, words[:3]), _transitive(row, words[3:]), row.number(rating)) for row in sheet.rows]
+    return [Pair(transitive(row, words[:3]), transitive(row, words[3:]), row.number(rating)) for row in sheet.rows]
 
 
 def read_gs2011(path: Path) -> list[Pair]:
@@ -42,8 +42,8 @@ def read_gs2011(path: Path) -> list[Pair]:
     )
     return [
         Pair(
-            _transitive(row, [subject, verb, object_]),
-            _transitive(row, [subject, landmark, object_]),
+            transitive(row, [subject, verb, object_]),
+            transitive(row, [subject, landmark, object_]),
             row.number(rating),
         )
         for row in sheet.rows
