@@ -1,8 +1,7 @@
-"""Every accuracy figure in the docs, beside all-mpnet-base-v2:
+"""Every accuracy figure in the docs: python benchmarks/accuracy.py PART BUILD BENCHMARKS
 
-    python benchmarks/accuracy.py DEFAULT_BUILD THESIS_BUILD BENCHMARKS [--only PART...]
-
-DEFAULT_BUILD has --vectors spacy:en_core_web_lg; THESIS_BUILD has --preset thesis --set vocabulary.min_count=20.
+`headline` (beside GPT-2 and all-mpnet-base-v2) and `ablation` take a build with --vectors spacy:en_core_web_lg.
+`reproduction` takes one with --preset thesis --set vocabulary.min_count=20.
 """
 
 import argparse
@@ -11,103 +10,64 @@ import logging
 import numpy as np
 
 import degsem
-from common import TUNE_FIT, TUNE_SIMILARITY, print_table
-from degsem.composers.base import Scores
+from common import TUNE_SIMILARITY, benchmark_files, print_table
 from degsem.composers.catalogue import COMPOSERS
-from degsem.composers.scoring import Scorer
-from degsem.evaluation.catalogue import gather
 from degsem.evaluation.results import Result
 from degsem.evaluation.tables import Table
 from degsem.evaluation.task import PARTS
 from degsem.evaluation.tasks import relpron
 from degsem.frames import columns_of
+from rivals import Gpt2, Mpnet
 
 HELD_OUT_FIT = ["dtfit-instruments", "dtfit-times", "dtfit-recipients"]
-HEADLINE = ["relpron-dev", "relpron-test", "tss", "tss-judgements", *HELD_OUT_FIT, "bicknell"]
+TUNED = ["anomalies", "events-adapt", "sp10k-subjects", "sp10k-objects", "relpron-dev", "hard-similarity"]
+HELD_OUT = ["pado", "mcrae", "greenberg", "ferretti-instruments", "ferretti-locations", "relpron-test", *HELD_OUT_FIT]
+HELD_OUT += ["bicknell", "pep3k-test", "cloze", "tss", "hard-similarity-extended"]
 THESIS_SETS = ["relpron-dev", "relpron-test", "tss"]
+NO_LEARNED = dict.fromkeys(
+    ["learned", "anomaly", "lone_learned", "lone_contrast", "lone_frequency", "sentence_contrast"], 0
+)
 ABLATIONS = {
     "everything": {},
-    "no verb association": {"verb": 0},
-    "no noun association": {"noun": 0},
-    "no links through other roles": {"any_role": 0},
-    "no same-role association": {"same_role": 0},
-    "no joint retrieval": {"joint": 0},
+    "no learned model": NO_LEARNED,
+    "no penalty for anomalies": {"anomaly": 0},
+    "no contrast of roles": {"lone_contrast": 0, "sentence_contrast": 0},
+    "no counts": dict.fromkeys(["verb", "noun", "any_role", "same_role", "joint", "lone_verb"], 0),
     "no smoothing": {"narrow": 0, "broad": 0},
-    "no saturation": {"saturation": 0},
     "no competition": {"competition": 0},
-    "the joined cosine alone": dict.fromkeys(
-        ["verb", "noun", "any_role", "same_role", "joint", "saturation", "competition"], 0
-    ),
 }
 SIMILARITY_ABLATIONS = {
     "everything": {},
-    "no alignment": {"alignment": 0},
-    "no neighbourhoods": {"neighborhood": 0},
-    "the joined cosine alone": {"alignment": 0, "neighborhood": 0},
+    "no verb senses": {"neighborhood": 0},
+    "no learned vectors": {"learned_share": 0},
+    "the mean of the roles, not the worst": {"weakest": 0},
+    "no negation": {"negation": 0},
+    "the joined cosine alone": {"alignment": 0, "conflict": 0},
 }
 
 
-class Transformer(Scorer):
-    """Cosines of sentence embeddings, on the items' words in order. A relative clause keeps its "that"."""
+def headline(model, files):
+    rivals = [Gpt2(model), Mpnet(model)]
 
-    def __init__(self, model):
-        from sentence_transformers import SentenceTransformer
+    def rows():
+        for name in [*TUNED, *HELD_OUT]:
+            task, path = files[name]
+            results = [model.evaluate(task, path), model.evaluate(task, path, **NO_LEARNED)]
+            if task in ("tss", "hard-similarity", "cloze"):
+                results[1] = None
+            results += [Result(task, path, rival, dict) if task in rival.TASKS else None for rival in rivals]
+            span = "{:.2f} to {:.2f}".format(*results[0].interval)
+            yield name, results[0].score, span, *(each and each.score for each in results[1:])
+            for group in results[0].outcome.extra.get("groups", ()):
+                ours, *others = (each and each.outcome.extra["groups"][group] for each in results)
+                yield f"{name}, {group}", ours, None, *others
 
-        self.name, self.composer, self.knowledge = "mpnet", None, model.knowledge
-        self._encoder = SentenceTransformer("sentence-transformers/all-mpnet-base-v2")
-
-    def _embed(self, sequences, relative=False):
-        words = [[word.lexeme[:-2].replace("_", " ") for word in sequence] for sequence in sequences]
-        texts = [" ".join([first, *["that"] * relative, *rest]) for first, *rest in words]
-        return self._encoder.encode(texts, normalize_embeddings=True).astype(float)
-
-    def similarity(self, first, second):
-        return Scores.of(
-            (self._embed(each.words for each in first) * self._embed(each.words for each in second)).sum(axis=1)
-        )
-
-    def fit(self, contexts, candidates):
-        return Scores.of(
-            (self._embed(each.words for each in contexts) * self._embed([word] for word in candidates)).sum(axis=1)
-        )
-
-    def fit_all(self, contexts, roles, candidates):
-        return Scores.of(
-            self._embed((each.words for each in contexts), True) @ self._embed([word] for word in candidates).T
-        )
-
-
-def headline(model, thesis, files):
-    transformer, rows = Transformer(model), []
-    for name in HEADLINE:
-        ours = model.evaluate(*files[name])
-        others = [
-            model.evaluate(*files[name], "addition"),
-            Result(*files[name], transformer, dict),
-            thesis.evaluate(*files[name]),
-        ]
-        span = "{:.2f} to {:.2f}".format(*ours.interval)
-        rows.append((name, ours.score, span, ours.against_addition["p"], *(each.score for each in others)))
-    held_out = [row for row in rows if row[0] in HELD_OUT_FIT]
-    rows.append(
-        (
-            "DTFit, mean of the three",
-            *(
-                None if column in (2, 3) else float(np.mean([row[column] for row in held_out]))
-                for column in range(1, 7)
-            ),
-        )
-    )
+    print_table(["benchmark", "events", "95% interval", "association alone", "GPT-2", "mpnet"], rows())
+    items = [item for item in relpron.read(files["relpron-test"][1]) if not is_attested(model, item)]
+    scores = [relpron.run(scorer, items).value() for scorer in (model.scorer(), model.scorer("addition"), rivals[1])]
     print_table(
-        ["benchmark", "events", "95% interval", "p against addition", "addition", "mpnet", "events, thesis build"], rows
+        ["unattested items of", "items", "events", "addition", "mpnet"], [("relpron-test", len(items), *scores)]
     )
-
-    rows = []
-    for name in THESIS_SETS[:2]:
-        items = [item for item in relpron.read(files[name][1]) if not is_attested(model, item)]
-        scorers = (model.scorer(), model.scorer("addition"), transformer)
-        rows.append((name, len(items), *(relpron.run(scorer, items).value() for scorer in scorers)))
-    print_table(["unattested items of", "items", "events", "addition", "mpnet"], rows)
 
 
 def is_attested(model, item):
@@ -120,11 +80,9 @@ def is_attested(model, item):
     )
 
 
-def ablation(model, thesis, files):
-    for sets, variants in (
-        ([*list(TUNE_FIT)[:3], "relpron-test"], ABLATIONS),
-        ([*TUNE_SIMILARITY, "tss"], SIMILARITY_ABLATIONS),
-    ):
+def ablation(model, files):
+    fit_sets = ["anomalies", "events-adapt", "sp10k-subjects", "relpron-dev", "dtfit-patients"]
+    for sets, variants in ((fit_sets, ABLATIONS), (TUNE_SIMILARITY, SIMILARITY_ABLATIONS)):
         print_table(
             ["events", *sets],
             (
@@ -141,7 +99,7 @@ def print_beside_thesis(names, rows, source):
     print_table(names, ([cell(*pair) for pair in row] for row in Table("", columns_of(names, rows), source).cells()))
 
 
-def reproduction(model, thesis, files):
+def reproduction(thesis, files):
     for name, source in (("relpron-dev", "6.9"), ("tss", "6.10")):
         grid = thesis.evaluate(*files[name], "thesis").grid
         print_beside_thesis(list(grid), zip(*grid.values(), strict=True), source)
@@ -154,7 +112,11 @@ def reproduction(model, thesis, files):
     sets = [*THESIS_SETS, "gs2011"]
     print_beside_thesis(
         ["composer", *sets],
-        [(name, *(thesis.evaluate(*files[each], name).score for each in sets)) for name in COMPOSERS],
+        [
+            (name, *(thesis.evaluate(*files[each], name).score for each in sets))
+            for name in COMPOSERS
+            if name != "events"
+        ],
         "6.4",
     )
     words = {name: thesis.evaluate(task, path) for name, (task, path) in files.items() if task == "wordsim"}
@@ -166,15 +128,12 @@ def reproduction(model, thesis, files):
 def main():
     parts = {part.__name__: part for part in (headline, ablation, reproduction)}
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("default_build", "thesis_build", "benchmarks"):
-        parser.add_argument(name)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("build")
+    parser.add_argument("benchmarks")
     arguments = parser.parse_args()
     logging.getLogger("degsem").setLevel(logging.ERROR)
-    for name in arguments.only:
-        parts[name](
-            degsem.load(arguments.default_build), degsem.load(arguments.thesis_build), gather([arguments.benchmarks])
-        )
+    parts[arguments.part](degsem.load(arguments.build), benchmark_files(arguments.benchmarks))
 
 
 if __name__ == "__main__":

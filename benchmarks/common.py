@@ -10,8 +10,16 @@ from typing import NamedTuple
 
 DEGSEM = [sys.executable, "-m", "degsem"]
 # The tune sets, with their weights in the objective.
-TUNE_FIT = {"relpron-dev": 2, "dtfit-patients": 1, "dtfit-locations": 1, "dtfit-verbs": 0.3}
-TUNE_SIMILARITY = {"gs2011": 1, "sick-trial": 1}
+TUNE_FIT = {"relpron-dev": 3, "dtfit-patients": 1.5, "dtfit-locations": 1, "dtfit-verbs": 0.3, "anomalies": 1}
+TUNE_FIT |= {"sp10k-subjects": 1.5, "sp10k-objects": 1.5, "events-adapt": 2.5, "pep3k-valid": 0.7}
+TUNE_SIMILARITY = {"gs2011": 1, "sick-trial": 1, "hard-similarity": 0.2}
+
+
+def benchmark_files(folder):
+    """The public ones by their checksums, and the related anomalies, which have no public source, by their path."""
+    from degsem.evaluation.catalogue import gather
+
+    return gather([folder]) | {"anomalies": ("anomalies", Path(folder) / "anomalies/related.tsv")}
 
 
 class Measured(NamedTuple):

@@ -20,7 +20,7 @@ from degsem_core.base.manifest import find_output
 from degsem_core.corpus.grid import Grid
 
 COMMON_NOUNS = 2000
-STAGES = ("events", "graph", "vectors", "phrases", "neighbors", "model")
+STAGES = ("events", "graph", "vectors", "phrases", "neighbors", "learned", "model")
 
 
 def disguises(nouns, copy):

@@ -1,4 +1,4 @@
-"""Choose the `events` composer's defaults on the tune sets alone: python benchmarks/tune.py MODEL... --data BENCHMARKS
+"""Look for better `events` settings on the tune sets alone: python benchmarks/tune.py MODEL... --data BENCHMARKS
 
 Coordinate ascent over coarse grids, on the mean over the models given. It prints the settings that it ends on.
 """
@@ -9,12 +9,17 @@ import logging
 import numpy as np
 
 import degsem
-from common import TUNE_FIT, TUNE_SIMILARITY
-from degsem.composers.events.composer import EventsSettings
-from degsem.evaluation.catalogue import gather
+from common import TUNE_FIT, TUNE_SIMILARITY, benchmark_files
+from degsem.composers.events.settings import EventsSettings
 
 WEIGHTS = [0, 0.01, 0.02, 0.03, 0.05, 0.08]
 FIT_GRID = {
+    "learned": WEIGHTS,
+    "anomaly": [0, 0.3, 0.6, 0.9, 1.2],
+    "tolerance": [0, 0.25, 0.5, 1],
+    "lone_learned": [0.1, 0.2, 0.3, 0.45],
+    **dict.fromkeys(["lone_contrast", "lone_frequency"], (0, 0.05, 0.1, 0.15, 0.2)),
+    "sentence_contrast": [0, 0.25, 0.5, 1],
     "competition": [0, 0.3, 0.6, 0.9],
     "saturation": [0, 0.15, 0.3, 0.45, 0.6],
     **dict.fromkeys(["verb", "noun", "any_role", "same_role", "joint"], WEIGHTS),
@@ -22,7 +27,12 @@ FIT_GRID = {
     "narrow": [0.08, 0.1, 0.13],
     "broad": [0.15, 0.2, 0.3],
 }
-SIMILARITY_GRID = {"alignment": [0.5, 1, 2], "role_mismatch": [0.3, 0.5, 0.7], "neighborhood": [0, 1, 2, 3]}
+SIMILARITY_GRID = {
+    "alignment": [2, 3, 4],
+    "weakest": [0.5, 0.7, 0.85, 1],
+    "learned_share": [0.3, 0.5, 0.7, 0.85],
+    "neighborhood": [0, 0.5, 0.7, 1],
+}
 SMALLEST_GAIN = 0.001  # less than this is noise on sets so small
 
 
@@ -50,7 +60,7 @@ def main():
     parser.add_argument("--data", required=True)
     arguments = parser.parse_args()
     logging.getLogger("degsem").setLevel(logging.ERROR)
-    models, files = list(map(degsem.load, arguments.models)), gather([arguments.data])
+    models, files = list(map(degsem.load, arguments.models)), benchmark_files(arguments.data)
     settings = EventsSettings().model_dump()
     for sets, grid in ((TUNE_FIT, FIT_GRID), (TUNE_SIMILARITY, SIMILARITY_GRID)):
         settings = ascend(models, files, sets, grid, settings)
