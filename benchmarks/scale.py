@@ -2,6 +2,7 @@
 
 Each copy shuffles its nouns among others of like frequency, which makes new hyperedges, and renames a third
 of the rarer ones, which makes new lexemes. Verbs and placeholders stay, so the hubs grow with the corpus.
+The learned model is left out, since its sample is capped.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from degsem_core.base.manifest import find_output
 from degsem_core.corpus.grid import Grid
 
 COMMON_NOUNS = 2000
-STAGES = ("events", "graph", "vectors", "phrases", "neighbors", "learned", "model")
+STAGES = ("events", "graph", "vectors", "phrases", "neighbors", "model")
 
 
 def disguises(nouns, copy):
@@ -50,7 +51,7 @@ def multiply(path, nouns, folder, copies):
 def measure(corpus, out):
     """A column of the table."""
     log = out.with_suffix(".log")
-    measured = run_measured([*DEGSEM, "build", corpus, "--out", out], log)
+    measured = run_measured([*DEGSEM, "build", corpus, "--out", out, "--set", "learned.enabled=false"], log)
     seconds = dict(re.findall(r"^(\w+): ([\d.]+) s\b", log.read_text(), re.MULTILINE))
     outputs = {stage: find_output(out, stage) for stage in (*STAGES, "lemmas")}
     graph = outputs["graph"].facts

@@ -289,3 +289,15 @@ def test_it_gives_no_probability_where_it_has_learned_nothing(demo_folder):
         True,
         True,
     ]
+
+
+def test_one_event_is_enough_and_a_part_may_have_none(build, tmp_path):
+    (corpus := tmp_path / "corpus").mkdir()
+    (corpus / "event").write_text(conllu(clause("dog", "see", "man")))
+    (corpus / "verbless").write_text(
+        conllu(*["the/DT/2/det dog/NN/0/root of/IN/5/case the/DT/5/det man/NN/2/nmod ././2/punct"] * 9)
+    )
+    (corpus / "short").write_text(conllu("dog/NN/0/root"))
+    outputs = build(corpus, tmp_path / "out", learned__enabled=True, input__shard_bytes=20_000)
+    assert (len(outputs["events"].table("participants")), outputs["learned"].facts["held_out"]) == (3, None)
+    assert degsem.load(tmp_path / "out").expect("see:root", "obj").lexeme[0] == "man/N"

@@ -72,7 +72,7 @@ class Sentences:
 
     def targets(self, random: np.random.Generator) -> tuple[Array, Array]:
         """Each one's index among the words, and its index among the events' members or -1."""
-        idle = self._idle[random.random(len(self._idle)) < _IDLE_SHARE]
+        idle = self._idle[random.random(len(self._idle)) < (_IDLE_SHARE if len(self._member) else 0)]
         return np.append(self._member, idle), np.append(np.arange(len(self._member)), np.full(len(idle), -1))
 
     def words(self, positions: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from degsem_core.base import names
 from degsem_core.base.arrays import Array
+from degsem_core.base.errors import DegsemError
 from degsem_core.base.manifest import Output
 from degsem_core.base.storage import Place
 from degsem_core.config import Learned
@@ -37,7 +38,8 @@ class Sample:
         is_noun, may_repeat = inputs.by_number(inputs.classes == 0), inputs.by_number(may_repeat)
         plan = cluster.share(Plan(inputs.trained_lexemes(), is_noun, may_repeat, roles, self.events / in_all))
         parts = list(enumerate(_parts(events)))
-        held_share, files = min(_HELD_OUT_EVENTS / self.events, _MOST_HELD_OUT), math.ceil(self.events / _EVENTS_A_FILE)
+        held_share = min(_HELD_OUT_EVENTS, int(_MOST_HELD_OUT * self.events)) / self.events
+        files = math.ceil(self.events / _EVENTS_A_FILE)
 
         def read(part: tuple[int, list[Place]]) -> tuple[Sentences, Array, Array, np.random.Generator]:
             random = np.random.default_rng([settings.seed, part[0]])
@@ -74,6 +76,8 @@ class Sample:
         shuffled = cluster.scatter("drawing examples", 0.02, draw, parts, files + 1)
         *written, (held, _) = cluster.gather("drawing examples", 0.01, write, shuffled, range(files + 1))
         self._files, self.size = [file for file, size in written if size], sum(size for _, size in written)
+        if not self.size:
+            raise DegsemError("The sample of events is empty, so nothing can be learned. Raise learned.max_events.")
         self.held_out = Examples(**{name: array.copy() for name, array in held.read_arrays().items()})
 
     def batches(self, size: int) -> Iterator[Examples]:
