@@ -59,7 +59,9 @@ class Graph:
     def is_placeholder(self) -> Array:
         """By node."""
         nodes = find(self._store.lexicon.lexemes, as_keys(names.PLACEHOLDER_LEXEMES))
-        return np.isin(np.arange(self._keys.lexemes), nodes)
+        marked = np.zeros(self._keys.lexemes, bool)
+        marked[nodes[nodes >= 0]] = True
+        return marked
 
     @property
     def max_cues(self) -> int:

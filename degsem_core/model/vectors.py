@@ -10,6 +10,7 @@ from degsem_core.base.arrays import Array, chunks
 from degsem_core.base.storage import release
 
 ROWS_AT_ONCE = 4096
+_ROWS_IN_CACHE = 512
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Vectors:
 
     def dot(self, vector: Array) -> Array:
         """By row, its dot product with a vector."""
-        blocks = (self.values[chunk] for chunk in chunks(len(self.values), ROWS_AT_ONCE))
+        blocks = (self.values[chunk] for chunk in chunks(len(self.values), _ROWS_IN_CACHE))
         products = np.concatenate([block.astype(np.float32, copy=False) @ vector for block in blocks])
         products *= 1 if self.scales is None else self.scales
         return products if self.places is None else products[self.places]

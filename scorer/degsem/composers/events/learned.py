@@ -64,7 +64,8 @@ class Predictor:
         return Predicted(logits - log_total + fillers.log_frequency, (with_candidate - log_weight) / np.log(2))
 
     def probabilities(self, context: Cued, role: str, among: Array) -> Array:
-        weights = Fillers.of(self._learned, among).log_weights(self._predict([context], role))[0].astype(float)
+        logits = self._learned.target_vectors.dot(self._predict([context], role)[0])[among]
+        weights = logits.astype(float) + self._log_frequency(among)
         return np.exp(weights - log_sum_exp(weights.copy())) if len(among) else weights
 
     def log_share(self, nodes: Array, word_class: str) -> Array:
