@@ -17,7 +17,7 @@ FIT_GRID = {
     "learned": WEIGHTS,
     "anomaly": [0, 0.3, 0.6, 0.9, 1.2],
     "tolerance": [0, 0.25, 0.5, 1],
-    "lone_learned": [0.2, 0.3, 0.4, 0.5],
+    "lone_learned": [0.1, 0.2, 0.3, 0.4],
     **dict.fromkeys(["lone_contrast", "lone_frequency"], (0, 0.05, 0.1, 0.15, 0.2)),
     "sentence_contrast": [0, 0.25, 0.5, 1],
     "competition": [0, 0.3, 0.6, 0.9],

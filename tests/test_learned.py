@@ -100,8 +100,8 @@ def test_the_score_among_other_participants(toy, word, is_anomaly):
 def test_the_score_with_a_verb_alone(toy, role):
     oracle = Oracle(toy)
     association = oracle.lm(["bite/V"], "dog/N") + 2 * 0.05 * oracle.counted("bite/V", "root", role, "dog/N")
-    learned = 0.4 * oracle.pmi({"bite/V": "root"}, role, "dog/N") + 0.15 * math.log(oracle.share("dog/N") / 1e-4)
-    score = association + learned + 0.1 * oracle.contrast("bite/V", role, "dog/N")
+    learned = 0.2 * oracle.pmi({"bite/V": "root"}, role, "dog/N") + 0.1 * math.log(oracle.share("dog/N") / 1e-4)
+    score = association + learned + 0.05 * oracle.contrast("bite/V", role, "dog/N")
     assert toy.fit("bite:root", f"dog:{role}", **PLAIN)["score"] == pytest.approx(score, abs=1e-4)
 
 

@@ -29,7 +29,7 @@ class Vectors:
     def __getitem__(self, rows: Any) -> Array:
         """32-bit vectors for row numbers in any shape."""
         places = rows if self.places is None else self.places[rows]
-        vectors = self.values.take(places, axis=0).astype(np.float32, copy=False)
+        vectors = self.values.take(places, axis=0, mode="clip").astype(np.float32, copy=False)
         if self.scales is not None:
             vectors *= self.scales[places][..., None]
         return vectors

@@ -78,6 +78,7 @@ class Events(Composer[EventsSettings]):
         pmi, surprisal = self._predictor.judge(cued, role, word_class, candidates.words)
         verbs = [each.verb if role not in (names.ROOT, "") else None for each in cued]
         is_lone = np.array([[bool(verb) and len(words) == 1] for verb, words in zip(verbs, cues, strict=True)])
+        is_lone &= role in _OPPOSITE  # of a verb's places and tools, the counts know more than the network
         verb_fit = self._verb_fit(verbs, role, word_class, candidates, with_verb)
         contrast = np.zeros_like(verb_fit)
         if role in _OPPOSITE and (in_sentence or is_lone.any()):

@@ -23,9 +23,9 @@ class EventsSettings(Section):
     learned: float = Field(default=0.02, ge=0)
     anomaly: float = Field(default=0.9, ge=0)
     tolerance: float = 0.5
-    lone_learned: float = Field(default=0.4, ge=0)
-    lone_contrast: float = Field(default=0.1, ge=0)
-    lone_frequency: float = Field(default=0.15, ge=0)
+    lone_learned: float = Field(default=0.2, ge=0)
+    lone_contrast: float = Field(default=0.05, ge=0)
+    lone_frequency: float = Field(default=0.1, ge=0)
     sentence_contrast: float = Field(default=0.5, ge=0)
     # Similarity of sentences.
     alignment: float = Field(default=3.0, ge=0)
