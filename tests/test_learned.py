@@ -152,7 +152,10 @@ def test_examples_have_their_event_their_pronouns_and_the_earlier_words(build, t
     (tmp_path / "a.conllu").write_text(conllu(sentence))
     events = build(tmp_path / "a.conllu", tmp_path / "out", "events")["events"]
     words = ["", "PRONOUN/N", "wake/V", "old/J", "baker/N", "cut/V", "stale/J", "bread/N"]
-    roles, is_noun = ["", JUST_BEFORE, "nsubj", "obj", "obl", "root"], np.array([word.endswith("/N") for word in words])
+    roles, is_noun = (
+        ["", JUST_BEFORE, "nsubj", "obj", "obl", "obl:", "root"],
+        np.array([word.endswith("/N") for word in words]),
+    )
     plan, draw = Plan(pa.array(words[1:]), is_noun, np.arange(len(words)) == 1, roles, 1), np.random.default_rng(0)
     sentences = Sentences(plan, [*events.table("participants"), *events.table("bystanders")], draw)
     found = [
@@ -172,13 +175,13 @@ def test_examples_have_their_event_their_pronouns_and_the_earlier_words(build, t
         "cut/V:root",
         "baker/N:nsubj",
         "bread/N:obj",
-        "PRONOUN/N:obl",
+        "PRONOUN/N:obl:",
     ]
     assert found[1][1:] == ("wake/V", [], [])
     assert found[3][1:3] == ("cut/V", ["old/J:just before"]), "without hindsight"
     assert found[4][1:] == (
         "cut/V",
-        ["baker/N:nsubj", "PRONOUN/N:obl", "stale/J:just before"],
+        ["baker/N:nsubj", "PRONOUN/N:obl:", "stale/J:just before"],
         ["stale/J", "old/J", "wake/V", "PRONOUN/N"],
     )
 

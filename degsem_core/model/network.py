@@ -60,6 +60,11 @@ def log_sum_exp(logits: Array) -> Array:
     return np.log(np.exp(logits, out=logits).sum(axis=-1)) + top[..., 0]
 
 
+def other_prepositions(role: str) -> str:
+    """The network's role for an oblique with a rare preposition or none. Plain `obl` is any oblique at all."""
+    return f"{names.base_role(role)}:"
+
+
 def role_number(role: str, roles: Sequence[str]) -> int:
-    """Among a network's roles. A rare preposition counts as plain `obl`, and a role that it lacks as none."""
-    return roles.index(next(name for name in (role, names.base_role(role), NO_ROLE) if name in roles))
+    """Among a network's roles. One that it lacks counts as none."""
+    return roles.index(next(name for name in (role, other_prepositions(role), NO_ROLE) if name in roles))

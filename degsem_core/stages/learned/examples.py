@@ -10,7 +10,7 @@ from degsem_core.base import names
 from degsem_core.base.arrays import Array, find, ranges, rank_in_run, run_lengths, run_starts, sort_order
 from degsem_core.base.columns import ids_in
 from degsem_core.base.storage import Place
-from degsem_core.model.network import EARLIER, JUST_BEFORE, NO_ROLE, OTHERS
+from degsem_core.model.network import EARLIER, JUST_BEFORE, NO_ROLE, OTHERS, other_prepositions, role_number
 from degsem_core.stages.graph.roles import without_preposition
 
 _IDLE_SHARE = 0.3  # of the nouns that are in no event, which teach only what earlier words foretell
@@ -54,7 +54,9 @@ class Sentences:
         )
         sentence, head, token = (table[name].to_numpy().astype(np.int64) for name in ("sentence", "head", "token"))
         word = (ids_in(table["lexeme"], plan.lexemes) + 1).astype(np.uint16)
-        role = ids_in(table["role"], pa.array(plan.roles), otherwise=without_preposition).astype(np.uint8)
+        spelt = [other_prepositions(name) if name in names.PREPOSITIONAL_ROLES else name for name in plan.roles]
+        role = ids_in(table["role"], pa.array(plan.roles), otherwise=without_preposition)
+        role = np.array([role_number(name, plan.roles) for name in spelt], np.uint8)[role]
         kept = (word > 0) & (random.random(sentence.max(initial=0) + 1) < plan.sentence_share)[sentence]
         place, event = ((sentence << _TOKEN_BITS) + number for number in (token, head))
 

@@ -10,7 +10,7 @@ from degsem_core.base.arrays import Array, chunks, unit
 from degsem_core.base.manifest import Output
 from degsem_core.model.joined import centre_of
 from degsem_core.model.layout import Embedding
-from degsem_core.model.network import JUST_BEFORE, NO_ROLE
+from degsem_core.model.network import JUST_BEFORE, NO_ROLE, other_prepositions
 from degsem_core.model.predictor import side_by_side
 from degsem_core.model.space import Space
 from degsem_core.model.vectors import ROWS_AT_ONCE
@@ -28,7 +28,8 @@ def network_roles(graph: Output) -> list[str]:
     with_preposition = [role for role in names_ if ":" in role][:_PREPOSITIONS]
     # A pronoun may bear a role that no noun of the corpus does.
     bare = {names.ROOT, *names.VERB_ROLES, *map(names.base_role, names_)}
-    return [NO_ROLE, JUST_BEFORE, *sorted({*bare, *with_preposition})]
+    others = map(other_prepositions, bare & set(names.PREPOSITIONAL_ROLES))
+    return [NO_ROLE, JUST_BEFORE, *sorted({*bare, *with_preposition, *others})]
 
 
 class Inputs:

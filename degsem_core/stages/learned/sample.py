@@ -24,6 +24,7 @@ _HINDSIGHT = 0.4
 _HELD_OUT_EVENTS, _MOST_HELD_OUT = 5000, 0.02
 # The chances that an example keeps only its verb, and else that it loses each kind of cue. Queries have few cues.
 _VERB_ALONE, _NO_VERB, _NO_OTHER, _NO_EARLIER = 0.15, 0.08, 0.2, 0.5
+_NO_PREPOSITION = 0.2
 
 
 class Sample:
@@ -33,6 +34,7 @@ class Sample:
         self, cluster: Cluster, scratch: Scratch, events: Output, inputs: Inputs, roles: list[str], settings: Learned
     ) -> None:
         self._random, in_all = np.random.default_rng(settings.seed), events.facts["tally"]["events"]
+        self._base_role = np.array([roles.index(names.base_role(role)) for role in roles], np.uint8)
         self.events = min(in_all, settings.max_events)
         may_repeat = np.isin(inputs.lexemes, [*names.PLACEHOLDER_LEXEMES, names.PRONOUN])
         is_noun, may_repeat = inputs.by_number(inputs.classes == 0), inputs.by_number(may_repeat)
@@ -86,7 +88,15 @@ class Sample:
             examples = Examples(**file.read_arrays())
             order = self._random.permutation(len(examples.target))
             for rows in np.resize(order, (max(len(order) // size, 1), size)):
-                yield _with_fewer_cues(examples.at(rows), self._random)
+                yield _with_fewer_cues(self._with_vaguer_roles(examples.at(rows)), self._random)
+
+    def _with_vaguer_roles(self, examples: Examples) -> Examples:
+        """Some lose their prepositions, so that plain `obl` is learned as all of them together."""
+
+        def blurred(roles: Array) -> Array:
+            return np.where(self._random.random(roles.shape) < _NO_PREPOSITION, self._base_role[roles], roles)
+
+        return examples._replace(role=blurred(examples.role), other_roles=blurred(examples.other_roles))
 
 
 def _parts(events: Output) -> Sequence[list[Place]]:
