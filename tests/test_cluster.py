@@ -70,6 +70,13 @@ def cluster(tmp_path_factory, s3):
         yield master, [stack.enter_context(started(*deploy, "--work-dir", folder / name, env=env)) for name in "ab"]
 
 
+def runs_python(executor):
+    """One that is still starting has not joined the job, so its death would be no loss."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return any("pyspark.daemon" in child.cmdline() for child in executor.children())
+    return False
+
+
 def test_the_jobs_on_a_cluster_with_s3_survive_the_loss_of_an_executor(cluster, s3, executor_python, toy, tmp_path):
     (master, workers), (system, variables) = cluster, s3
     env = environment(**variables, PYSPARK_PYTHON=str(executor_python), PYSPARK_DRIVER_PYTHON=sys.executable)
@@ -91,7 +98,9 @@ def test_the_jobs_on_a_cluster_with_s3_survive_the_loss_of_an_executor(cluster, 
         with started(*command, env=env, output=log) as job:
             wait_for(lambda: system.glob("bucket/build/events/*/done/*") or job.poll() is not None)
             executor = wait_for(
-                lambda: [child for worker in workers for child in psutil.Process(worker.pid).children()]
+                lambda: [
+                    child for worker in workers for child in psutil.Process(worker.pid).children() if runs_python(child)
+                ]
             )[0]
             for process in [*executor.children(recursive=True), executor]:
                 with contextlib.suppress(psutil.NoSuchProcess):
