@@ -177,6 +177,8 @@ def test_a_lone_model_gives_back_the_builds_tables(build, cli, toy_corpus, tmp_p
 
     lone = shutil.copytree(tmp_path / "out/model", tmp_path / "lone")
     shutil.rmtree(tmp_path / "out")
+    (tmp_path / "graph").mkdir()
+    (tmp_path / "graph/manifest.json").write_text("another program's, beside the model")
     assert {path.name for path in lone.rglob("*.parquet")} == {"lexemes.parquet", "roles.parquet"}
     assert "degsem export tables" in cli("info", lone).out
     for name in TABLES:

@@ -13,6 +13,7 @@ from degsem_core.base.storage import Place, locate
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+BUILD_MARKER = "degsem-build.json"
 
 
 @dataclass(frozen=True)

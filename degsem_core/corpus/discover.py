@@ -9,12 +9,12 @@ from typing import Any
 import fsspec
 
 from degsem_core.base.errors import DegsemError, unknown
+from degsem_core.base.manifest import BUILD_MARKER
 from degsem_core.base.storage import Place, fingerprint, locate
 from degsem_core.config import Input, Source
 from degsem_core.corpus.files import CorpusFile, member_url, open_archive, reading
 from degsem_core.corpus.sniff import FORMATS
 
-BUILD_MARKER = "degsem-build.json"
 _STRAY_NAME = re.compile(
     r"(readme|licen[cs]e|copying|changelog|md5sums?|sha\d+sums?|dataset_infos?)([._-].*)?|thumbs\.db|desktop\.ini"
     r"|.*(\.(md|crc|md5|sha\d*|log|bak|partial)|~|multistream-index.*)",

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from degsem_core.base.errors import DegsemError
-from degsem_core.base.manifest import FORMAT_VERSION, Output, check_version, read_output
+from degsem_core.base.manifest import BUILD_MARKER, FORMAT_VERSION, Output, check_version, read_output
 from degsem_core.base.notices import say
 from degsem_core.base.storage import Place, fingerprint
 from degsem_core.config import Config
-from degsem_core.corpus.discover import BUILD_MARKER
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.pieces import Shard, cut, pack, trial_shards
 from degsem_core.engine.cluster import Cluster
