@@ -38,9 +38,8 @@ def answers(folder, **options):
 
 
 def assert_same(found, expected):
-    """The last two are the default composer's, which now passes over the faintest joint evidence."""
-    for number, (ours, theirs) in enumerate(zip(found, expected, strict=True), 1):
-        pd.testing.assert_frame_equal(ours, theirs, atol=2e-3 if number > len(found) - 2 else 1e-5)
+    for ours, theirs in zip(found, expected, strict=True):
+        pd.testing.assert_frame_equal(ours, theirs, atol=1e-5)
 
 
 def contents(folder):

@@ -18,7 +18,6 @@ from degsem_core.base.arrays import Array, chunks
 from degsem_core.model.graph import ANY_NOUN_ROLE
 
 _JOINT_NEIGHBOURS = {2: 10, 3: 4}  # of each cue, by the number of cues
-_FAINTEST = 1e-3  # a combination of p-neighbours that weighs less is not looked up
 _CUES_AT_ONCE, _LINKS_AT_ONCE = 4096, 20_000_000
 
 
@@ -87,7 +86,7 @@ class Associations:
         nodes, kernels = nodes.reshape(len(cues), size, -1), kernel(cosines, width).reshape(len(cues), size, -1)
         picks = np.indices([_JOINT_NEIGHBOURS[size]] * size).reshape(size, -1)
         weights = np.prod([kernels[:, place, pick] for place, pick in enumerate(picks)], axis=0)
-        group, combination = np.nonzero(weights >= _FAINTEST)
+        group, combination = np.nonzero(weights)
         asked = nodes[group[:, None], np.arange(size), picks.T[combination]]
         links = self._graph.joint_links(asked, [word.role for word in cues[0]], role)
         evidence = weights[group, combination][links.cue] * np.log1p(links.counts, dtype=np.float32)
