@@ -45,8 +45,9 @@ class Links(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence["Links"]) -> "Links":
-        columns = zip(*parts, strict=True) if parts else [[np.empty(0, int)]] * len(cls._fields)
-        return cls(*(np.concatenate(column, dtype=np.int64) for column in columns))
+        if len(parts) == 1:
+            return parts[0]
+        return cls(*map(np.concatenate, zip(*parts, strict=True) if parts else [[np.empty(0, int)]] * len(cls._fields)))
 
 
 class Graph:
@@ -84,9 +85,12 @@ class Graph:
             cue, lists = _keys_between(shard.keys, first[asked], last[asked])
             cue_roles, roles = self._keys.roles_of(shard.keys[lists])
             kept = np.flatnonzero(_within(roles, wanted))
-            owner, rows = _rows_of(shard.starts, lists[kept])
-            cue, roles, cue_roles = asked[cue[kept]], roles[kept], cue_roles[kept]
-            found.append(Links(cue[owner], shard.target[rows], shard.counts(rows), roles[owner], cue_roles[owner]))
+            starts, lengths = shard.starts[lists[kept]], shard.starts[lists[kept] + 1] - shard.starts[lists[kept]]
+            cue, roles, cue_roles = (
+                each[kept].astype(np.int32).repeat(lengths) for each in (asked[cue], roles, cue_roles)
+            )
+            rows = ranges(starts, lengths)
+            found.append(Links(cue, shard.target[rows].astype(np.intp), shard.counts(rows), roles, cue_roles))
         return Links.joined(found)
 
     def joint_links(self, cues: Array, cue_roles: Sequence[str], target_role: str) -> Links:
@@ -108,7 +112,8 @@ class Graph:
             if shard.later_cues is not None:
                 matches &= (cues[cue, 2:] == shard.later_cues[:, rows].T).all(axis=1)
             rows, roles = rows[matches], roles[matches]
-            found.append(Links(cue[matches], shard.target[rows], shard.counts(rows), roles[:, -1], roles[:, 0]))
+            target, roles = shard.target[rows].astype(np.intp), roles.astype(np.int32)
+            found.append(Links(cue[matches], target, shard.counts(rows), roles[:, -1], roles[:, 0]))
         return Links.joined(found)
 
     def pairs(self, cue: int) -> tuple[Links, Array]:

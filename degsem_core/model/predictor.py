@@ -11,7 +11,7 @@ from degsem_core.model.network import log_sum_exp
 
 UNSEEN = 0.5  # the frequency of a word that was never a target
 _RULED_OUT = 50  # taken from a logit. It is finite, since a toy model's context may have heard every noun
-_CELLS_AT_ONCE = 1 << 21
+_ROWS_AT_ONCE, _FILLERS_AT_ONCE = 512, 1024  # such a block stays in the processor's cache
 
 
 def side_by_side(spaces: Sequence[Array], centres: Sequence[Array]) -> Array:
@@ -33,16 +33,20 @@ class Fillers(NamedTuple):
         vectors = np.column_stack([learned.target_vectors[nodes], np.log(frequency)])
         return cls(nodes, vectors, float(np.log(max(frequency.sum(dtype=float), UNSEEN))))
 
-    def log_weights(self, predicted: Array) -> Array:
+    def log_weights(self, predicted: Array, fillers: slice = slice(None)) -> Array:
         """[prediction, filler]: the logarithm of frequency · exp(logit)."""
-        return np.column_stack([predicted, np.ones(len(predicted), np.float32)]) @ self.vectors.T
+        return np.column_stack([predicted, np.ones(len(predicted), np.float32)]) @ self.vectors[fillers].T
 
     def log_totals(self, predicted: Array, owners: Array, heard: Array) -> Array:
         """For each prediction, over the fillers that it has not `heard`. `owners` ascend, and say whose they are."""
-        totals, columns = [], find(self.nodes, heard)
+        columns = find(self.nodes, heard)
         owners, columns = owners[columns >= 0], columns[columns >= 0]
-        for rows in chunks(len(predicted), _CELLS_AT_ONCE // len(self.nodes) + 1):
-            weights, own = self.log_weights(predicted[rows]), slice(*np.searchsorted(owners, [rows.start, rows.stop]))
-            weights[owners[own] - rows.start, columns[own]] -= _RULED_OUT
-            totals.append(log_sum_exp(weights))
-        return np.concatenate(totals)
+        totals = np.full(len(predicted), -np.inf, np.float32)
+        for rows in chunks(len(predicted), _ROWS_AT_ONCE):
+            own = slice(*np.searchsorted(owners, [rows.start, rows.stop]))
+            row, column = owners[own] - rows.start, columns[own]
+            for some in chunks(len(self.nodes), _FILLERS_AT_ONCE):
+                weights, inside = self.log_weights(predicted[rows], some), (column >= some.start) & (column < some.stop)
+                weights[row[inside], column[inside] - some.start] -= _RULED_OUT
+                totals[rows] = np.logaddexp(totals[rows], log_sum_exp(weights))
+        return totals
