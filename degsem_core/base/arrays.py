@@ -88,3 +88,8 @@ def narrowed(numbers: Array) -> Array:
 def chunks(length: int, size: int) -> list[slice]:
     """Slices that cover a length. There is always one, so that an empty table still has a shape."""
     return [slice(start, min(start + size, length)) for start in range(0, max(length, 1), size)]
+
+
+def commonest(nodes: Array, frequency: Array, count: int) -> Array:
+    """So many of the nodes, most frequent first. Ties keep their order."""
+    return nodes[np.argsort(-frequency[nodes], kind="stable")[:count]]

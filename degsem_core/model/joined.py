@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from degsem_core.base.arrays import Array, find, unit
+from degsem_core.base.arrays import Array, commonest, find, unit
 
-_FEWEST_TO_CENTRE = 200  # in a toy vocabulary, the mean is a word's own neighbourhood
+FEWEST_TO_CENTRE = 200  # in a toy vocabulary, the mean is a word's own neighbourhood
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,7 @@ class Joining:
         return unit(np.concatenate(parts, axis=-1))
 
     def neighbour_pool(self, usable: Array, frequency: Array) -> Array:
-        nodes = np.flatnonzero(usable)
-        return np.sort(nodes[np.argsort(-frequency[nodes], kind="stable")[: self.pool]])
+        return np.sort(commonest(np.flatnonzero(usable), frequency, self.pool))
 
     def nearest(self, vectors: Array, own: Array, pool: Array, pool_vectors: Array) -> tuple[Array, Array]:
         """Each word's p-neighbours and their cosines, padded with -1. First comes its own node, if it has one."""
@@ -49,12 +48,12 @@ def centre_of(blocks: Iterable[Array]) -> Array:
     """The mean of the unit vectors, leaving out those of zero."""
     sums, counts = zip(*((unit(block).sum(axis=0), block.any(axis=1).sum()) for block in blocks), strict=True)
     centre = np.sum(sums, axis=0) / max(sum(counts), 1)
-    return (centre * (sum(counts) >= _FEWEST_TO_CENTRE)).astype(np.float32)
+    return (centre * (sum(counts) >= FEWEST_TO_CENTRE)).astype(np.float32)
 
 
 def common_directions(frequent: Array) -> Array:
     """The two axes along which frequent words vary most. They tell classes of word apart, not events."""
-    if len(frequent) < _FEWEST_TO_CENTRE:
+    if len(frequent) < FEWEST_TO_CENTRE:
         return np.zeros((2, frequent.shape[1]), np.float32)
     centred = frequent - frequent.mean(axis=0)
     return np.linalg.eigh(centred.T @ centred)[1][:, -2:].T

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from degsem_core.base import names
-from degsem_core.base.arrays import Array, chunks, unit
+from degsem_core.base.arrays import Array, chunks, commonest, unit
 from degsem_core.base.manifest import Output
 from degsem_core.model.joined import centre_of
 from degsem_core.model.layout import Embedding
@@ -40,8 +40,8 @@ class Inputs:
         self.lexemes: list[str] = [*table["lexeme"].to_pylist(), names.PRONOUN]
         self.pronoun = len(table)
         self.classes = np.array([names.CLASSES.index(names.class_of(lexeme)) for lexeme in self.lexemes], np.int8)
-        by_frequency = np.argsort(-table["frequency"].to_numpy(), kind="stable")
-        self.trained = np.append(self.pronoun, by_frequency[:_TRAINED_WORDS])
+        by_frequency = commonest(np.arange(len(table)), table["frequency"].to_numpy(), _TRAINED_WORDS)
+        self.trained = np.append(self.pronoun, by_frequency)
         # A pronoun has no vector of its own, so that what it teaches holds for the nouns that name people.
         self.free = np.zeros(len(self.lexemes), np.int32)
         self.free[by_frequency[:_FREE_WORDS]] = np.arange(len(by_frequency[:_FREE_WORDS])) + 1

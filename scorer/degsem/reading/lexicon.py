@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from degsem_core.base import names
-from degsem_core.base.arrays import Array, find
+from degsem_core.base.arrays import Array, commonest, find
 from degsem_core.base.errors import suggest
 from degsem_core.model.layout import Store
 from degsem_core.model.space import as_keys
@@ -126,8 +126,8 @@ class Lexicon:
         why = "the corpus does not have it" if floor == 1 else f"the corpus has it fewer than {floor} times"
         hint = ""
         if near:
-            commonest = np.argsort(-self.frequency)[:_SUGGESTED_FROM]
-            nodes = commonest[np.abs(np.char.str_len(self.keys[commonest]) - len(lexeme)) <= 2]
+            nodes = commonest(np.arange(len(self)), self.frequency, _SUGGESTED_FROM)
+            nodes = nodes[np.abs(np.char.str_len(self.keys[nodes]) - len(lexeme)) <= 2]
             lemmas = {names.lemma_of(known): known for known in reversed(self.spell(nodes))}
             lemmas |= {names.lemma_of(known): known for known in self.spell(nodes) if known[-1] == word_class}
             hint = suggest(lemma, lemmas, spell=lemmas.__getitem__)

@@ -16,7 +16,7 @@ from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import Word
 from degsem.reading.sentences import Sentence
 from degsem_core.base import names
-from degsem_core.base.arrays import Array, chunks
+from degsem_core.base.arrays import Array, chunks, commonest
 
 _OPPOSITE = {names.SUBJECT: names.OBJECT, names.OBJECT: names.SUBJECT}
 _ORDINARY = np.log(1e-4)  # the share of a word whose frequency neither adds nor takes away
@@ -45,8 +45,14 @@ class Events(Composer[EventsSettings]):
     def embed(self, sentences: Sequence[Sentence]) -> Array:
         return self._similarity.embed(sentences)
 
-    def fit(self, contexts: Sequence[Sentence], role: str, candidates: Words, in_sentence: bool = False) -> Scores:
-        """`in_sentence` adds the contrast of subject and object, by which a whole sentence is judged."""
+    def fit(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
+        return self._fit_by_class(contexts, role, candidates, in_sentence=False)
+
+    def fit_in_sentence(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
+        """A whole sentence is judged by the contrast of subject and object too."""
+        return self._fit_by_class(contexts, role, candidates, in_sentence=True)
+
+    def _fit_by_class(self, contexts: Sequence[Sentence], role: str, candidates: Words, in_sentence: bool) -> Scores:
         columns = {name: np.full((len(contexts), candidates.nodes.shape[1]), np.nan) for name in self.fit_columns}
         by_class = defaultdict(list)
         for row, context in enumerate(contexts):
@@ -61,9 +67,6 @@ class Events(Composer[EventsSettings]):
                 for name, part in found.columns().items():
                     columns[name][rows] = np.where((own.nodes < 0) & (own.rows < 0), np.nan, part)
         return Scores(**columns)
-
-    def fit_in_sentence(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
-        return self.fit(contexts, role, candidates, in_sentence=True)
 
     def _fit(
         self, contexts: Sequence[Sentence], role: str, word_class: str, candidates: Candidates, in_sentence: bool
@@ -122,8 +125,7 @@ class Events(Composer[EventsSettings]):
         for cue in [cue for cue in cues if cue.role != role] or cues:
             [observed] = self._support.associations.by_node([cue], cue.role, role, self.settings.narrow)
             seen += observed / max(observed.sum(), 1e-9)
-        among = among[seen[among] > 0]
-        among = np.sort(among[np.argsort(-seen[among], kind="stable")[:_SHORTLIST]])
+        among = np.sort(commonest(among[seen[among] > 0], seen, _SHORTLIST))
         if not len(among):
             return Ranking(among, np.empty(0))
         [(lm, ac, _)] = self._support.of(

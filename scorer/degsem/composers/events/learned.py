@@ -12,14 +12,15 @@ from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import PRONOUN, UNKNOWN, Word
 from degsem.reading.roles import default_class
 from degsem_core.base import names
-from degsem_core.base.arrays import Array, chunks, find, unit
+from degsem_core.base.arrays import Array, chunks, commonest, find, unit
+from degsem_core.model.joined import FEWEST_TO_CENTRE
 from degsem_core.model.layout import Learned
 from degsem_core.model.network import EARLIER, JUST_BEFORE, OTHERS, Cues, log_sum_exp, pooled, predict, role_number
 from degsem_core.model.predictor import UNSEEN, Fillers, side_by_side
 from degsem_core.model.vectors import Vectors
 
 _CONTEXTS_AT_ONCE = 256
-_CENTRED_ON, _FEWEST_TO_CENTRE = 2000, 200  # in a toy vocabulary, the mean is a word's own neighbourhood
+_CENTRED_ON = 2000
 _WIDTH = 1 + OTHERS + EARLIER
 
 
@@ -77,9 +78,8 @@ class Predictor:
         return unit(self._target_vectors(words) - np.array([self._centre(default_class(role)) for role in roles]))
 
     def _find_centre(self, word_class: str) -> Array:
-        nodes = self._knowledge.lexicon.offered(word_class)
-        commonest = nodes[np.argsort(-self._learned.frequency[nodes], kind="stable")[:_CENTRED_ON]]
-        return self._learned.target_vectors[commonest].sum(axis=0) / max(len(commonest), _FEWEST_TO_CENTRE)
+        nodes = commonest(self._knowledge.lexicon.offered(word_class), self._learned.frequency, _CENTRED_ON)
+        return self._learned.target_vectors[nodes].sum(axis=0) / max(len(nodes), FEWEST_TO_CENTRE)
 
     def expected_verbs(self, words: Words, roles: Sequence[str], verb: int) -> Array:
         """For clauses that have the same roles: where their participants move the prediction of the verb."""

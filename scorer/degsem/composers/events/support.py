@@ -16,7 +16,7 @@ from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import Word
 from degsem.reading.sentences import Sentence
 from degsem_core.base import names
-from degsem_core.base.arrays import Array, chunks
+from degsem_core.base.arrays import Array, chunks, commonest
 from degsem_core.model.graph import ANY_NOUN_ROLE
 
 _RIVALS, _STRONGEST_RIVALS = 1000, 20
@@ -197,8 +197,7 @@ class Support:
     def _find_rivals(self, word_class: str) -> Candidates:
         """An even sample of the commonest words of the class."""
         lexicon = self._knowledge.lexicon
-        nodes = lexicon.offered(word_class)
-        nodes = nodes[np.argsort(-lexicon.frequency[nodes], kind="stable")][: 4 * _RIVALS]
+        nodes = commonest(lexicon.offered(word_class), lexicon.frequency, 4 * _RIVALS)
         return self.scattered(nodes[:: max(len(nodes) // _RIVALS, 1)], word_class)
 
     def scattered(self, nodes: Array, word_class: str) -> Candidates:
