@@ -9,7 +9,7 @@ from collections import defaultdict
 
 import pytest
 
-from degsem_core.engine.progress import Bar
+from degsem_core.base.progress import Bar
 from processes import DEGSEM, environment
 
 

@@ -22,8 +22,8 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from degsem_core.base.errors import DegsemError, require
+from degsem_core.base.progress import Bar, showing
 from degsem_core.engine.partitioning import Partitioning
-from degsem_core.engine.progress import Bar, showing
 
 if TYPE_CHECKING:
     from pyspark import RDD, SparkContext

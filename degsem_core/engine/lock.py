@@ -5,9 +5,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from degsem_core.base.background import repeating
 from degsem_core.base.errors import DegsemError
 from degsem_core.base.storage import Place
-from degsem_core.engine.background import repeating
 
 LOCK = ".lock"
 LEASE_SECONDS = 120.0

@@ -12,8 +12,8 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from degsem_core.base.background import repeating
 from degsem_core.base.notices import say
-from degsem_core.engine.background import repeating
 
 Measure = Callable[[], tuple[float, int]]  # the part of a step that is done, and the tokens that it has read
 LOG_SECONDS = 15.0
