@@ -35,6 +35,9 @@ class Parser(Section):
     entities: bool = True
     shard_characters: int = Field(default=500_000, ge=1)
 
+    def __str__(self) -> str:
+        return f"{self.name} {self.model or ''}".strip()
+
 
 class Sentences(Section):
     min_tokens: int = Field(default=6, ge=1)
@@ -82,7 +85,7 @@ class Phrases(Section):
 class Learned(Section):
     enabled: bool = True
     max_events: int = Field(default=8_000_000, ge=1)
-    passes: int = Field(default=1, ge=1)
+    passes: int = Field(default=2, ge=1)
     seed: int = Field(default=1, ge=0)
 
 

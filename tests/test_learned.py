@@ -101,7 +101,9 @@ def test_the_score_with_a_verb_alone(toy, role):
     oracle = Oracle(toy)
     association = oracle.lm(["bite/V"], "dog/N") + 2 * 0.05 * oracle.counted("bite/V", "root", role, "dog/N")
     learned = 0.2 * oracle.pmi({"bite/V": "root"}, role, "dog/N") + 0.1 * math.log(oracle.share("dog/N") / 1e-4)
-    score = association + learned + 0.05 * oracle.contrast("bite/V", role, "dog/N")
+    score = (
+        association + learned + 0.05 * oracle.contrast("bite/V", role, "dog/N") + 0.1 * oracle.pmi({}, role, "dog/N")
+    )
     assert toy.fit("bite:root", f"dog:{role}", **PLAIN)["score"] == pytest.approx(score, abs=1e-4)
 
 
@@ -110,6 +112,7 @@ def test_a_sentences_plausibility_is_its_participants_mean(toy, cli, toy_folder,
     parts = {
         f"{word}:{role}": toy.fit(context, f"{word}:{role}", **PLAIN)["score"]
         + 0.5 * oracle.contrast("bite/V", role, word)
+        + 0.25 * oracle.pmi({}, role, word)
         for (word, role), context in items.items()
     }
     found = toy.plausibility(sentence := "man:nsubj bite:root dog:obj", **PLAIN)
@@ -304,3 +307,7 @@ def test_one_event_is_enough_and_a_part_may_have_none(build, tmp_path):
     outputs = build(corpus, tmp_path / "out", learned__enabled=True, input__shard_bytes=20_000)
     assert (len(outputs["events"].table("participants")), outputs["learned"].facts["held_out"]) == (3, None)
     assert degsem.load(tmp_path / "out").expect("see:root", "obj").lexeme[0] == "man/N"
+
+
+def test_a_name_is_no_anomaly_where_names_are_usual(demo_folder):
+    assert degsem.load(demo_folder).fit("write:root", "PERSON:nsubj")["verb_fit"] > 0

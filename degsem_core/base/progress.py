@@ -5,18 +5,21 @@ pulses and shows no figure.
 """
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from typing import TYPE_CHECKING, TypeVar
 
 from degsem_core.base.background import repeating
 from degsem_core.base.notices import say
 
+if TYPE_CHECKING:
+    from rich.console import Console
+
+T = TypeVar("T")
 Measure = Callable[[], tuple[float, int]]  # the part of a step that is done, and the tokens that it has read
 LOG_SECONDS = 15.0
+QUIET_SECONDS = 2.0
 _REDRAW_SECONDS = 0.2
 
 
@@ -25,8 +28,8 @@ def unmeasured() -> tuple[float, int]:
 
 
 class Bar:
-    def __init__(self, stage: str) -> None:
-        self.stage, self._started = stage, time.monotonic()
+    def __init__(self, stage: str, started: float | None = None) -> None:
+        self.stage, self._started = stage, started or time.monotonic()
         self._done, self._tokens = 0.0, 0
         # Replaced whole, since another thread reads it: the label, the bar before and after, and the measure.
         self._step: tuple[str, float, float, Measure] = ("", 0, 0, unmeasured)
@@ -58,11 +61,24 @@ class Bar:
 
 
 @contextmanager
-def showing(stage: str) -> Iterator[Bar]:
-    bar, console = Bar(stage), Console(stderr=True)
+def showing(stage: str, started: float | None = None) -> Iterator[Bar]:
+    from rich.console import Console
+
+    bar, console = Bar(stage, started), Console(stderr=True)
     with _drawing(bar, console) if console.is_interactive else _logging(bar):
         yield bar
     say(f"{stage}: {bar.status(finished=True)}")
+
+
+def tracked(stage: str, parts: Sequence[T]) -> Iterator[T]:
+    """The parts of a job that is usually quick. A bar appears only once it has taken a while."""
+    started, bar, done = time.monotonic(), None, [0]
+    with ExitStack() as stack:
+        for done[0], part in enumerate(parts):
+            if not bar and done[0] and time.monotonic() - started > QUIET_SECONDS:
+                bar = stack.enter_context(showing(stage, started))
+                stack.enter_context(bar.step("", 1, lambda: (done[0] / len(parts), 0)))
+            yield part
 
 
 @contextmanager
@@ -72,7 +88,9 @@ def _logging(bar: Bar) -> Iterator[None]:
 
 
 @contextmanager
-def _drawing(bar: Bar, console: Console) -> Iterator[None]:
+def _drawing(bar: Bar, console: "Console") -> Iterator[None]:
+    from rich.progress import BarColumn, Progress, TextColumn
+
     columns = TextColumn(bar.stage), BarColumn(30), TextColumn("{task.description}")
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
         task = progress.add_task("", total=None)

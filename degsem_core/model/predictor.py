@@ -1,6 +1,6 @@
 """The learned model at work, in NumPy: from words to vectors, and from predictions to probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,14 +39,27 @@ class Fillers(NamedTuple):
 
     def log_totals(self, predicted: Array, owners: Array, heard: Array) -> Array:
         """For each prediction, over the fillers that it has not `heard`. `owners` ascend, and say whose they are."""
+        totals = np.full(len(predicted), -np.inf, np.float32)
+        for rows, weights in self._blocks(predicted, owners, heard):
+            totals[rows] = np.logaddexp(totals[rows], log_sum_exp(weights))
+        return totals
+
+    def entropy(self, predicted: Array, owners: Array, heard: Array) -> Array:
+        """In bits, over the same fillers."""
+        totals, entropy = self.log_totals(predicted, owners, heard), np.zeros(len(predicted))
+        for rows, weights in self._blocks(predicted, owners, heard):
+            log_chances = weights - totals[rows, None]
+            entropy[rows] -= (np.exp(log_chances) * log_chances).sum(axis=1) / np.log(2)
+        return entropy
+
+    def _blocks(self, predicted: Array, owners: Array, heard: Array) -> Iterator[tuple[slice, Array]]:
+        """Some predictions, and their log weights for some of the fillers."""
         columns = find(self.nodes, heard)
         owners, columns = owners[columns >= 0], columns[columns >= 0]
-        totals = np.full(len(predicted), -np.inf, np.float32)
         for rows in chunks(len(predicted), _ROWS_AT_ONCE):
             own = slice(*np.searchsorted(owners, [rows.start, rows.stop]))
             row, column = owners[own] - rows.start, columns[own]
             for some in chunks(len(self.nodes), _FILLERS_AT_ONCE):
                 weights, inside = self.log_weights(predicted[rows], some), (column >= some.start) & (column < some.stop)
                 weights[row[inside], column[inside] - some.start] -= _RULED_OUT
-                totals[rows] = np.logaddexp(totals[rows], log_sum_exp(weights))
-        return totals
+                yield rows, weights

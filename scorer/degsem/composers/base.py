@@ -149,6 +149,10 @@ class Composer(ABC, Generic[S]):
         """As `fit`, where the candidate is a participant of a sentence that is judged whole."""
         return self.fit(contexts, role, candidates)
 
+    def entropy(self, contexts: Sequence[Sentence], role: str) -> Array:
+        """In bits, over the role's fillers, for composers that give probabilities."""
+        return np.full(len(contexts), np.nan)
+
     def rank(self, context: Sentence, role: str, among: Array) -> Ranking:
         """Some or all of the nodes `among`, with the scores by which they are expected."""
         rows, among = self.knowledge.lexicon.vector_rows, self._distinguishable(context, role, among)

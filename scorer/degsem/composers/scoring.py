@@ -12,8 +12,10 @@ from degsem.reading.lexicon import Word
 from degsem.reading.sentences import Clause, Sentence
 from degsem_core.base import names
 from degsem_core.base.arrays import Array, chunks
+from degsem_core.base.progress import tracked
 
 _ITEMS_AT_ONCE = 4096
+_FITS_AT_ONCE = 1 << 16  # each distinct cue of a batch is worked out once, so larger ones are quicker
 
 
 class Expected(NamedTuple):
@@ -48,13 +50,13 @@ class Scorer:
 
     def similarity(self, first: Sequence[Sentence], second: Sequence[Sentence]) -> Scores:
         first, second = self.known(first), self.known(second)
-        parts = [self.composer.similarity(first[rows], second[rows]) for rows in chunks(len(first), _ITEMS_AT_ONCE)]
-        return Scores.joined(parts)
+        batches = tracked("scoring", chunks(len(first), _ITEMS_AT_ONCE))
+        return Scores.joined([self.composer.similarity(first[rows], second[rows]) for rows in batches])
 
     def similarity_matrix(self, first: Sequence[Sentence], second: Sequence[Sentence]) -> Array:
         first, second = self.known(first), self.known(second)
         scores = np.empty(len(first) * len(second))
-        for cells in chunks(len(scores), _ITEMS_AT_ONCE) if len(scores) else ():
+        for cells in tracked("scoring", chunks(len(scores), _ITEMS_AT_ONCE)) if len(scores) else ():
             rows, columns = (each.tolist() for each in np.divmod(np.arange(cells.start, cells.stop), len(second)))
             scores[cells] = self.composer.similarity(
                 [first[row] for row in rows], [second[each] for each in columns]
@@ -72,16 +74,28 @@ class Scorer:
     def fit(self, contexts: Sequence[Sentence], candidates: Sequence[Word | None], in_sentence: bool = False) -> Scores:
         """Each candidate in its own context."""
         contexts, scores = self.known(contexts), self._no_scores(len(contexts))
-        by_role: dict[str, dict[int, Word]] = defaultdict(dict)
-        for index, candidate in enumerate(candidates):
-            if candidate and self.knows(candidate):
-                by_role[candidate.role][index] = candidate
         fit = self.composer.fit_in_sentence if in_sentence else self.composer.fit
-        for role, chosen in by_role.items():
-            rows, words = list(chosen), Words.of(list(chosen.values()), (-1, 1))
-            for name, part in fit([contexts[row] for row in rows], role, words).columns().items():
+        for role, rows, words in self._by_role("scoring", candidates):
+            for name, part in fit([contexts[row] for row in rows], role, Words.of(words, (-1, 1))).columns().items():
                 scores[name][rows] = part[:, 0]
         return Scores(**scores)
+
+    def entropy(self, contexts: Sequence[Sentence], candidates: Sequence[Word | None]) -> Array:
+        """Of what could have come in each candidate's place."""
+        contexts, entropy = self.known(contexts), np.full(len(contexts), np.nan)
+        for role, rows, _ in self._by_role("entropy", candidates):
+            entropy[rows] = self.composer.entropy([contexts[row] for row in rows], role)
+        return entropy
+
+    def _by_role(self, job: str, candidates: Sequence[Word | None]) -> Iterator[tuple[str, list[int], list[Word]]]:
+        """The known candidates and their rows, in batches of one role."""
+        rows, words = defaultdict(list), defaultdict(list)
+        for row, candidate in enumerate(candidates):
+            if candidate and self.knows(candidate):
+                rows[candidate.role].append(row)
+                words[candidate.role].append(candidate)
+        batches = [(role, some) for role in rows for some in chunks(len(rows[role]), _FITS_AT_ONCE)]
+        return ((role, rows[role][some], words[role][some]) for role, some in tracked(job, batches))
 
     def fit_all(self, contexts: Sequence[Sentence], roles: Sequence[str], candidates: Sequence[Word]) -> Scores:
         """[context, candidate]: every candidate in every context, in that context's role."""
@@ -109,7 +123,7 @@ class Scorer:
         fits = self.fit(contexts, candidates, in_sentence=True).score
         scored: list[list[tuple[float, str]]] = [[] for _ in sentences]
         for owner, fit, word in zip(owners, fits.tolist(), candidates, strict=True):
-            scored[owner] += [] if math.isnan(fit) else [(fit, f"{word.lexeme}:{word.role}")]
+            scored[owner] += [] if math.isnan(fit) else [(fit, str(word))]
         means = [np.mean([fit for fit, _ in each]) if each else np.nan for each in scored]
         return Plausibility(np.array(means, float), [min(each)[1] if each else None for each in scored])
 

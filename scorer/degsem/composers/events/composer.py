@@ -21,7 +21,7 @@ from degsem_core.base.arrays import Array, chunks, commonest
 _OPPOSITE = {names.SUBJECT: names.OBJECT, names.OBJECT: names.SUBJECT}
 _ORDINARY = np.log(1e-4)  # the share of a word whose frequency neither adds nor takes away
 _SHORTLIST = 1000
-_CELLS_AT_ONCE, _CONTEXTS_AT_ONCE = 1 << 21, 1 << 15
+_CELLS_AT_ONCE, _CONTEXTS_AT_ONCE = 1 << 21, 1 << 16
 
 
 class Events(Composer[EventsSettings]):
@@ -32,6 +32,7 @@ class Events(Composer[EventsSettings]):
     def __init__(self, knowledge: Knowledge, settings: EventsSettings) -> None:
         super().__init__(knowledge, settings)
         space, learned = EventSpace(knowledge), knowledge.learned
+        self._space = space
         self._predictor = Predictor(knowledge, learned) if learned else None
         self._support = Support(knowledge, space, settings)
         self._similarity = Similarity(space, self._predictor, settings)
@@ -49,17 +50,13 @@ class Events(Composer[EventsSettings]):
         return self._fit_by_class(contexts, role, candidates, in_sentence=False)
 
     def fit_in_sentence(self, contexts: Sequence[Sentence], role: str, candidates: Words) -> Scores:
-        """A whole sentence is judged by the contrast of subject and object too."""
+        """A whole sentence is judged by the contrast of subject and object too, and by who is apt to be which."""
         return self._fit_by_class(contexts, role, candidates, in_sentence=True)
 
     def _fit_by_class(self, contexts: Sequence[Sentence], role: str, candidates: Words, in_sentence: bool) -> Scores:
         columns = {name: np.full((len(contexts), candidates.nodes.shape[1]), np.nan) for name in self.fit_columns}
-        by_class = defaultdict(list)
-        for row, context in enumerate(contexts):
-            if context.words or context.parsed:
-                by_class[context.class_of(role)].append(row)
         step = min(_CELLS_AT_ONCE // candidates.nodes.shape[1] + 1, _CONTEXTS_AT_ONCE)
-        for word_class, members in by_class.items():
+        for word_class, members in _by_class(contexts, role).items():
             for rows in (members[some] for some in chunks(len(members), step)):
                 own = candidates if len(candidates.nodes) == 1 else candidates.at(rows)
                 prepared = self._support.candidates(own, word_class)
@@ -83,21 +80,21 @@ class Events(Composer[EventsSettings]):
         is_lone = np.array([[bool(verb) and len(words) == 1] for verb, words in zip(verbs, cues, strict=True)])
         is_lone &= role in _OPPOSITE  # of a verb's places and tools, the counts know more than the network
         verb_fit = self._verb_fit(verbs, role, word_class, candidates, with_verb)
-        contrast = np.zeros_like(verb_fit)
+        contrast = role_fit = np.zeros_like(verb_fit)
         if role in _OPPOSITE and (in_sentence or is_lone.any()):
             counted = self._support.with_verb(verbs, _OPPOSITE[role], candidates)
             contrast = np.nan_to_num(verb_fit - self._verb_fit(verbs, _OPPOSITE[role], word_class, candidates, counted))
+            role_fit = self._predictor.judge([Cued(())] * len(cued), role, word_class, candidates.words).pmi
 
         # Plain `obl` merges every preposition, so a verb has too little say in it to rule a word out.
         misfit = np.fmin(verb_fit + settings.tolerance, 0) * (role != "obl")
         among_others = settings.learned * pmi + settings.anomaly * misfit
         familiarity = self._predictor.log_share(candidates.words.nodes, word_class) - _ORDINARY
-        by_verb_alone = (
-            settings.lone_learned * pmi + settings.lone_frequency * familiarity + settings.lone_contrast * contrast
-        )
+        by_verb_alone = settings.lone_learned * pmi + settings.lone_contrast * contrast
+        by_verb_alone += settings.lone_role * role_fit + settings.lone_frequency * familiarity
         ac = ac + np.nan_to_num(np.where(is_lone, by_verb_alone, among_others))
         if in_sentence:
-            ac += settings.sentence_contrast * contrast
+            ac += settings.sentence_contrast * contrast + settings.sentence_role * np.nan_to_num(role_fit)
         return Scores.of(lm, ac)._replace(verb_fit=verb_fit, association=association, surprisal=surprisal)
 
     def _verb_fit(
@@ -107,7 +104,17 @@ class Events(Composer[EventsSettings]):
         assert self._predictor
         alone = [Cued((verb,) if verb else ()) for verb in verbs]
         learned = self._predictor.judge(alone, role, word_class, candidates.words).pmi
+        # The counts' evidence is damped by a logarithm, so all names together would seem too rare everywhere.
+        counted = np.where(self._space.is_name(candidates.words), learned, counted)
         return np.where([[bool(verb)] for verb in verbs], (learned + counted) / 2, np.nan)
+
+    def entropy(self, contexts: Sequence[Sentence], role: str) -> Array:
+        entropy = np.full(len(contexts), np.nan)
+        for word_class, rows in _by_class(contexts, role).items():
+            if self._predictor and self._predictor.has_learned(role, word_class):
+                cued = [cues_for(contexts[row], role) for row in rows]
+                entropy[rows] = self._predictor.entropy(cued, role, word_class)
+        return entropy
 
     def rank(self, context: Sentence, role: str, among: Array) -> Ranking:
         """By the learned model's probability, whose logarithm is the score."""
@@ -132,3 +139,12 @@ class Events(Composer[EventsSettings]):
             [context], [cues], role, [self._support.scattered(among, context.class_of(role))]
         )
         return Ranking(among, (lm + ac)[0] + self.settings.frequency * np.log(seen[among]))
+
+
+def _by_class(contexts: Sequence[Sentence], role: str) -> dict[str, list[int]]:
+    """The rows of the contexts that have any word, by the class of a word that would fill the role there."""
+    rows = defaultdict(list)
+    for row, context in enumerate(contexts):
+        if context.words or context.parsed:
+            rows[context.class_of(role)].append(row)
+    return rows

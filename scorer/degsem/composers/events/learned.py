@@ -49,9 +49,7 @@ class Predictor:
         numbers: dict[Cued, int] = {}
         number = np.array([numbers.setdefault(context, len(numbers)) for context in contexts])
         fillers, predicted = self._fillers(word_class), self._predict(list(numbers), role)
-        heard = [[word.node for word in (*context.event, *context.earlier)] for context in numbers]
-        owners = np.repeat(np.arange(len(heard)), list(map(len, heard)))
-        heard_nodes = np.array([node for nodes in heard for node in nodes], int)
+        owners, heard_nodes = _heard(list(numbers))
         log_total = fillers.log_totals(predicted, owners, heard_nodes)[number, None]
 
         logits = (self._target_vectors(candidates) @ predicted[number, :, None])[..., 0]
@@ -63,6 +61,9 @@ class Predictor:
         is_heard = np.isin(number[:, None] * size + candidates.nodes, owners * size + heard_nodes)
         with_candidate = np.where(is_filler & ~is_heard, log_total, np.logaddexp(log_total, np.nan_to_num(log_weight)))
         return Predicted(logits - log_total + fillers.log_frequency, (with_candidate - log_weight) / np.log(2))
+
+    def entropy(self, contexts: Sequence[Cued], role: str, word_class: str) -> Array:
+        return self._fillers(word_class).entropy(self._predict(contexts, role), *_heard(contexts))
 
     def probabilities(self, context: Cued, role: str, among: Array) -> Array:
         logits = self._learned.target_vectors.dot(self._predict([context], role)[0])[among]
@@ -143,3 +144,10 @@ class Predictor:
 
     def _log_frequency(self, nodes: Array) -> Array:
         return np.log(np.where(nodes >= 0, self._learned.frequency[nodes], 0) + UNSEEN)
+
+
+def _heard(contexts: Sequence[Cued]) -> tuple[Array, Array]:
+    """For each word of the contexts: whose it is, and its node."""
+    heard = [[word.node for word in (*context.event, *context.earlier)] for context in contexts]
+    owners = np.repeat(np.arange(len(heard)), list(map(len, heard)))
+    return owners, np.array([node for nodes in heard for node in nodes], int)

@@ -26,6 +26,8 @@ class EventsSettings(Section):
     lone_learned: float = Field(default=0.2, ge=0)
     lone_contrast: float = Field(default=0.05, ge=0)
     lone_frequency: float = Field(default=0.1, ge=0)
+    lone_role: float = Field(default=0.1, ge=0)
+    sentence_role: float = Field(default=0.25, ge=0)
     sentence_contrast: float = Field(default=0.5, ge=0)
     # Similarity of sentences.
     alignment: float = Field(default=3.0, ge=0)
