@@ -88,7 +88,7 @@ def test_scored_stimuli_stay_text_in_a_spreadsheet(cli, toy_folder, tmp_path):
         ("'=1+1", "-0,5", True),
         ("007", "", False),
     ]
-    assert "stimuli themselves" in cli("score", toy_folder, tmp_path / "in.csv", "--out", tmp_path / "in.csv").failure
+    assert "this command's input" in cli("score", toy_folder, tmp_path / "in.csv", "--out", tmp_path / "in.csv").failure
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_scored_stimuli_stay_text_in_a_spreadsheet(cli, toy_folder, tmp_path):
     [
         (["neighbors", "DIR", "bok/N"], "Did you mean book/N"),
         (["neighbors", "DIR", "read/N"], "Did you mean read/V"),
-        (["neighbors", "DIR", "book/N", "--role", "object"], "Did you mean obj"),
+        (["neighbors", "DIR", "book/N", "--role", "objet"], "Did you mean obj"),
         (["neighbors", "/no/such/folder", "book/N"], "does not exist"),
         (["similarity", "DIR", SENTENCE], "two arguments"),
         (["similarity", "DIR", "--pairs", "/no/such/file"], "No such file"),

@@ -311,4 +311,4 @@ def test_every_public_file_is_read_as_it_is():
     assert data["simlex"][0] == ("old/J", "new/J", 1.58)
     assert data["simverb"][0] == ("take/V", "remove/V", 6.81)
     assert data["men"][0] == ("sun/N", "sunlight/N", 50)
-    assert data["dtfit-times"].header == ["SUBJECT", "VERB", "OBJECT", "TIME"]
+    assert list(data["dtfit-times"].reading.columns) == ["SUBJECT", "VERB", "OBJECT", "TIME"]

@@ -166,7 +166,18 @@ def test_noun_phrases_compose(build, tmp_path, learned):
 
 def test_the_users_own_surprisal_column_does_not_rename_the_score(toy):
     found = toy.score(pd.DataFrame({"verb": ["read"], "object": ["book"], "surprisal": [3.5]}))
-    assert list(found)[2:] == ["surprisal", "score", "lm", "ac", "verb_fit", "association", "degsem_surprisal"]
+    assert list(found)[2:] == [
+        "surprisal",
+        "score",
+        "lm",
+        "ac",
+        "verb_fit",
+        "association",
+        "degsem_surprisal",
+        "scored",
+        "event",
+        "notes",
+    ]
 
 
 def test_a_batch_gives_what_its_items_give_alone(toy):

@@ -260,3 +260,14 @@ def without_nulls(schema: pa.Schema) -> pa.Schema:
 
 def part_name(key: int | str, ending: str = "parquet") -> str:
     return f"part-{key:05d}.{ending}" if isinstance(key, int) else f"part-{key}.{ending}"
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[IO[bytes]]:
+    """A file that the user named. One on disk appears whole; a pipe or a device is written to as a shell would."""
+    named = Path(path).expanduser()
+    is_descriptor = named.as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))  # perhaps of a file on disk
+    with (
+        named.open("ab") if is_descriptor or (named.exists() and not named.is_file()) else locate(path).create() as file
+    ):
+        yield file

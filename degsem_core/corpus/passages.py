@@ -38,10 +38,13 @@ def _continues(previous: str, line: str) -> bool:
     return bool(line) and unfinished and (line[0].islower() or len(previous) >= _WRAPPED_LINE)
 
 
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
 def fit_for_parser(passage: Passage) -> Iterator[Passage]:
     """One line of single-spaced text, in pieces that a parser takes, cut between sentences where possible."""
-    text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", passage.text)).split())
-    start = 0
+    text, start = tidy(passage.text), 0
     while len(text) - start > limits.PASSAGE_CHARACTERS:
         stop = start + limits.PASSAGE_CHARACTERS
         gaps = [gap.end() for gap in _SENTENCE_GAP.finditer(text, start, stop)]

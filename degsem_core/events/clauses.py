@@ -14,10 +14,12 @@ _NEGATIVE_DETERMINERS = ("no", "neither")
 _NEGATIVE_PRONOUNS = ("nobody", "nothing", "none")
 
 
-def restore_nouns(tokens: Tokens) -> None:
+def restore_nouns(tokens: Tokens, is_finished: bool) -> None:
     """ "The orderly helped": taggers take such a noun for an adjective, and a stimulus would lose its participant."""
     after_article = np.roll(tokens.lemma.is_in(_ARTICLES), 1)
     is_argument = one_of(tokens.relation, Rel.SUBJECT, Rel.PASSIVE_SUBJECT, Rel.OBJECT, Rel.PREPOSITIONAL_OBJECT)
+    if not is_finished:  # "She won a famous"
+        is_argument &= np.roll(tokens.number, -1) > 1
     tokens.tag[(tokens.tag == Tag.ADJECTIVE) & after_article & is_argument] = Tag.NOUN
 
 

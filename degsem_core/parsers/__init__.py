@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Protocol
 
-from degsem_core.base.errors import require
+from degsem_core.base.errors import DegsemError, require
 from degsem_core.config import Parser as Settings
 from degsem_core.corpus.passages import Passage
 
@@ -22,6 +22,18 @@ def resolve(settings: Settings) -> Settings:
     else:
         from degsem_core.parsers.spacy_models import find_model
     return settings.model_copy(update={"model": find_model(settings.model)})
+
+
+def nearest_installed(settings: Settings) -> Settings:
+    """As `resolve`, or else any other model of that parser, or else the other parser."""
+    others = [settings.model_copy(update={"name": name, "model": None}) for name in (settings.name, "spacy", "stanza")]
+    errors = []
+    for each in (settings, *others):
+        try:
+            return resolve(each)
+        except DegsemError as error:
+            errors.append(error)
+    raise errors[0]
 
 
 @cache

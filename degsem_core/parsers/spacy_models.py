@@ -13,7 +13,7 @@ from pathlib import Path
 from degsem_core.base.errors import DegsemError, require
 
 # The medium model parses as well as the large one, and loads sooner.
-PREFERRED = ("en_core_web_md", "en_core_web_lg", "en_core_web_sm")
+PREFERRED = ("en_core_web_md", "en_core_web_lg", "en_core_web_sm", "en_core_web_trf")
 
 
 def is_installed(model: str) -> bool:

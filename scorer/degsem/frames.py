@@ -44,6 +44,16 @@ def data_frame(columns: Columns) -> "DataFrame":
     return pd.DataFrame(columns)
 
 
+def as_text(value: Any) -> Any:
+    """An empty string for None, NaN and pandas' NA. Anything else stays as it is."""
+    is_missing = (
+        value is None
+        or type(value).__name__ in ("NAType", "NaTType")
+        or (isinstance(value, float) and math.isnan(value))
+    )
+    return "" if is_missing else value
+
+
 def records(columns: Columns) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*map(plain, columns.values()), strict=True)]
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, cast, overload
 
@@ -10,15 +11,16 @@ import numpy as np
 from degsem.composers.catalogue import DEFAULT, make_scorer
 from degsem.composers.knowledge import Knowledge
 from degsem.composers.scoring import Scorer
-from degsem.frames import Columns, Plausibility, Score, Table, columns_of, plain, records
+from degsem.frames import Columns, Plausibility, Score, Table, as_text, columns_of, plain, records
 from degsem.queries.context import Context, explain
 from degsem.queries.expectations import expectations
 from degsem.queries.neighbors import p_neighbors, s_neighbors
 from degsem.reading.lexicon import Word
-from degsem.reading.roles import default_class, read_role
+from degsem.reading.roles import default_class
 from degsem.reading.sentences import is_structured
 from degsem_core.base.arrays import Array
 from degsem_core.base.errors import DegsemError
+from degsem_core.base.storage import locate
 from degsem_core.model.opening import open_store
 from degsem_core.model.summary import Description, describe
 
@@ -27,15 +29,16 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from degsem.evaluation.results import Result
+    from degsem.queries.trace import Carry
 
 Texts = str | Iterable[str]
-_SCORERS_KEPT = 8
+_SCORERS_KEPT, _MODELS_KEPT = 8, 4
 
 
 class Model(Generic[Table]):
     """Tables come back as `tabulate` makes them from columns. With `degsem.load` they are pandas frames.
 
-    Scoring verbs take `composer`, and that composer's settings as keywords.
+    Scoring verbs take `composer`, and that composer's settings as keywords. A frame or a Series keeps its index.
     """
 
     def __init__(self, folder: str | Path, tabulate: Callable[[Columns], Table]) -> None:
@@ -44,6 +47,11 @@ class Model(Generic[Table]):
         self.lexicon, self.graph = self.knowledge.lexicon, self.knowledge.graph
         self.reader = self.knowledge.reader
         self._scorers: dict[str, Scorer] = {}
+        self._folder = locate(folder).url
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the same files, once, and shares their pages."""
+        return _reopen, (self._folder, self.store.output.fingerprint, self.tabulate)
 
     def __repr__(self) -> str:
         pairs = self.store.facts["graph"]["tables"]["pairs"]["rows"]
@@ -74,10 +82,12 @@ class Model(Generic[Table]):
         """
 
         def columns(text: str) -> Columns:
-            cue = self.reader.token(text) if is_structured(text) else self._cue(text, role and read_role(role))
+            cue = self.reader.token(text) if is_structured(text) else self._cue(text, role and self.lexicon.role(role))
             if similar:
                 return p_neighbors(self.knowledge, cue, _at_least_one(top))
-            return s_neighbors(self.knowledge, cue, target and read_role(target), _at_least_one(top), placeholders)
+            return s_neighbors(
+                self.knowledge, cue, target and self.lexicon.role(target), _at_least_one(top), placeholders
+            )
 
         return self._each("word", word, columns)
 
@@ -134,14 +144,14 @@ class Model(Generic[Table]):
     def plausibility(self, sentence: Texts, composer: str = DEFAULT, **settings: Any) -> Plausibility | Table:
         """How well the participants of a whole sentence fit their events, and which fits worst."""
         found = self.scorer(composer, **settings).plausibility(self.reader.read(texts := _listed(sentence)))
-        if isinstance(sentence, str):
-            return Plausibility(sentence=sentence, score=plain(found.score[0]), weakest=found.weakest[0])
-        return self.tabulate({"sentence": texts, **found._asdict()})
+        if _is_one(sentence):
+            return Plausibility(sentence=texts[0], score=plain(found.score[0]), weakest=found.weakest[0])
+        return self._rows({"sentence": texts, **found._asdict()}, sentence)
 
     def embed(self, sentences: Texts, composer: str = DEFAULT, **settings: Any) -> Array:
         """A vector for one sentence, or a row for each of a batch; NaN where a sentence has no known word."""
         vectors = self.scorer(composer, **settings).embed(self.reader.read(_listed(sentences)))
-        return vectors[0] if isinstance(sentences, str) else vectors
+        return vectors[0] if _is_one(sentences) else vectors
 
     def similarity_matrix(
         self, first: Texts, second: Texts | None = None, composer: str = DEFAULT, **settings: Any
@@ -170,32 +180,72 @@ class Model(Generic[Table]):
 
         return self._each("sentence", sentence, columns)
 
-    def trace(self, sentence: Texts, composer: str = DEFAULT, **settings: Any) -> Table:
-        """Each word's fit with the words before it, a row a token, to be set against reading times."""
+    def trace(
+        self,
+        sentence: Texts,
+        composer: str = DEFAULT,
+        *,
+        regions: bool = False,
+        carry: "Carry" = "text",
+        **settings: Any,
+    ) -> Table:
+        """Each word's fit with the words before it, to be set against reading times.
+
+        A row is a token or, with `regions`, what lies between spaces. Context is carried through each `sentence`,
+        through each `text` that is given, or through them `all`.
+        """
         from degsem.queries.trace import trace
 
-        texts = _listed(sentence)
-        return self.tabulate(trace(self.scorer(composer, **settings), texts))
+        return self.tabulate(trace(self.scorer(composer, **settings), _listed(sentence), regions, carry))
 
     def score(
         self,
         stimuli: "str | Path | DataFrame | Columns",
         target: str | None = None,
         composer: str = DEFAULT,
+        *,
+        columns: Mapping[str, str] | None = None,
         **settings: Any,
     ) -> Table:
-        """Your table of stimuli, as a file or a frame, with score columns added."""
+        """Your table of stimuli, as a file or a frame, with score columns added.
+
+        `columns` settles what is read as what, as in {"patient": "good_patient", "subject": ""}.
+        """
         from degsem.queries.stimuli import score_stimuli
 
-        return self.tabulate(score_stimuli(stimuli, target, self.scorer(composer, **settings)))
+        return self._rows(score_stimuli(stimuli, self.scorer(composer, **settings), columns or {}, target), stimuli)
+
+    def suggest(
+        self, context: Texts, role: str | None = None, top: int = 5, offensive: bool = False, **settings: Any
+    ) -> Table:
+        """Sets of a typical, an atypical and an anomalous filler of a blank, alike in frequency and length."""
+        from degsem.queries.suggestions import suggestions
+
+        def columns(text: str) -> Columns:
+            gap = self.reader.gap(text, role and self.lexicon.role(role))
+            return suggestions(self.scorer(DEFAULT, **settings), *gap, _at_least_one(top), offensive)
+
+        return self._each("context", context, columns)
 
     def evaluate(
-        self, task: str, data: str | Path, composer: str = DEFAULT, seed: int = 0, **settings: Any
+        self,
+        task: str | Path,
+        data: str | Path | None = None,
+        composer: str = DEFAULT,
+        seed: int = 0,
+        *,
+        against: str | Path | None = None,
+        columns: Mapping[str, str] | None = None,
+        **settings: Any,
     ) -> "Result[Table]":
-        """Run a benchmark, given as a file or by its name."""
-        from degsem.evaluation.results import evaluate
+        """Run a task on a file or a named benchmark. For a benchmark or a rated table of your own, the task may go.
 
-        return evaluate(task, data, self.scorer(composer, **settings), self.tabulate, seed)
+        `against` is another composer, another model's folder, or a column of your table.
+        """
+        from degsem.evaluation.results import Result, task_and_file
+
+        scorer, rival = self.scorer(composer, **settings), None if against is None else str(against)
+        return Result(*task_and_file(task, data), scorer, self.tabulate, seed, columns, rival)
 
     def sweep(
         self, task: str, data: str | Path, vary: Mapping[str, Sequence[Any]], composer: str = DEFAULT, **settings: Any
@@ -224,9 +274,15 @@ class Model(Generic[Table]):
         return describe([self.store.output], self.store.original)
 
     def _scores(self, columns: Columns, *given: Texts) -> Score | Table:
-        if all(isinstance(texts, str) for texts in given):
-            return cast(Score, records(columns)[0])
-        return self.tabulate(columns)
+        return cast(Score, records(columns)[0]) if all(map(_is_one, given)) else self._rows(columns, *given)
+
+    def _rows(self, columns: Columns, *given: Any) -> Table:
+        """A row for each item, under the index of the frame or the Series that the items came in."""
+        table: Any = self.tabulate(columns)
+        indexes = [each.index for each in given if hasattr(each, "iloc")]
+        if not all(index.equals(indexes[0]) for index in indexes):
+            raise DegsemError("The two Series have different indexes. Align them, or give lists to pair by position.")
+        return table.set_axis(indexes[0]) if indexes and hasattr(table, "iloc") else table
 
     def _each(self, label: str, texts: Texts, columns: Callable[[str], Columns]) -> Table:
         """One item's table, or a batch's tables one under the other, with a column that says whose each row is."""
@@ -240,14 +296,27 @@ class Model(Generic[Table]):
         return self.tabulate(stacked)
 
 
-def _listed(texts: Texts) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
+@lru_cache(_MODELS_KEPT)
+def _reopen(folder: str, fingerprint: str, tabulate: Callable[[Columns], Table]) -> Model[Table]:
+    model = Model(folder, tabulate)
+    if model.store.output.fingerprint != fingerprint:
+        raise DegsemError(f"The model in {folder} has been built again since it was loaded. Load it anew.")
+    return model
+
+
+def _is_one(texts: Texts) -> bool:
+    return isinstance(texts, str) or not isinstance(texts, Iterable)
+
+
+def _listed(texts: Any) -> list[str]:
+    """A missing value becomes an empty text, which has no score."""
+    return [text if isinstance(text, str) else as_text(text) for text in ([texts] if _is_one(texts) else texts)]
 
 
 def _paired(first: Texts, second: Texts) -> tuple[list[str], list[str]]:
     """One item goes with each of a batch."""
     a, b = _listed(first), _listed(second)
-    a, b = a * len(b) if isinstance(first, str) else a, b * len(a) if isinstance(second, str) else b
+    a, b = a * len(b) if _is_one(first) else a, b * len(a) if _is_one(second) else b
     if len(a) != len(b):
         raise DegsemError(f"The two batches differ in length: {len(a)} and {len(b)}.")
     return a, b

@@ -16,6 +16,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         querying.fit,
         querying.plausibility,
         querying.score,
+        querying.suggest,
         querying.trace,
         querying.explain,
     ],

@@ -1,13 +1,16 @@
 """Commands that run benchmarks."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from degsem.cli.shell import (
+    Columns,
     Composer,
     Out,
+    check_output,
+    column_choices,
     composer_settings,
     deliver,
     open_model,
@@ -28,18 +31,28 @@ Ratings = Annotated[Path | None, typer.Option(help="Human ratings of the items t
 
 def evaluate(
     folder: Folder,
-    task: Task,
-    data: Data,
+    task: Annotated[
+        str,
+        typer.Argument(help="Your own rated table, a benchmark, or a task of docs/evaluation.md and then its FILE."),
+    ],
+    data: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="The task's file, or a benchmark's name.")
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(help="Test against this composer, model or column of your table too.")
+    ] = None,
+    columns: Columns = None,
     composer: Composer = "events",
     settings: Settings = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Run a benchmark, with its interval, its coverage and a test against addition."""
+    """Run a benchmark or your own ratings, with its interval, its coverage and a test against addition."""
     from degsem.evaluation.results import result_lines
     from degsem.evaluation.tables import Table, grid_source
 
-    result = open_model(folder).evaluate(task, data, composer, seed, **composer_settings(settings))
+    choices: dict[str, Any] = composer_settings(settings) | {"against": against, "columns": column_choices(columns)}
+    result = open_model(folder).evaluate(task, data, composer, seed, **choices)
     if as_json:
         print_json(result.to_dict())
         return
@@ -95,7 +108,8 @@ def draw_items(data: Data, out: Out = None, seed: Seed = 0, as_json: Json = Fals
     from degsem.frames import records
     from degsem_core.base.errors import DegsemError
 
-    if out and out.exists():
+    check_output(out)
+    if out and out.is_file():
         raise DegsemError(f"{out} exists, and may hold ratings. Choose another --out.")
     deliver(records(ratings.draw_items(relpron.read(find_data(data)), seed)), out, as_json)
 
@@ -115,6 +129,7 @@ def report(
     """Write one offline page with the thesis's tables and plots, our figures beside the published ones."""
     from degsem.pages.results_page import results_page
 
+    check_output(out, folder, ratings, *data, *(each.partition("=")[2] for each in data))
     write_file(out, results_page(open_model(folder).knowledge, data, ratings, composer_settings(settings)))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from degsem.cli.shell import Top, open_model, show, write_file
+from degsem.cli.shell import Top, check_output, open_model, show, write_file
 from degsem_core.commands.shell import Folder, Json, new_app
 
 app = new_app(help="Write the graph or the vectors for other tools.")
@@ -43,6 +43,7 @@ def vectors(
     """Write the word vectors in word2vec's format."""
     from degsem.exports.word2vec import write_word2vec
 
+    check_output(out, folder)
     write_word2vec(open_model(folder).knowledge, out, binary)
 
 
@@ -51,4 +52,5 @@ def graphml(folder: Folder, word: Annotated[str, typer.Argument(help="A lexeme."
     """Write a word's neighbourhood as GraphML, for Gephi or Cytoscape."""
     from degsem.exports.subgraph import graphml_text
 
+    check_output(out, folder)
     write_file(out, graphml_text(open_model(folder).subgraph(word, top)))

@@ -5,7 +5,20 @@ from typing import Annotated, Any
 
 import typer
 
-from degsem.cli.shell import Composer, Out, Top, composer_settings, deliver, open_model, print_json, show, write_file
+from degsem.cli.shell import (
+    Columns,
+    Composer,
+    Out,
+    Top,
+    check_output,
+    column_choices,
+    composer_settings,
+    deliver,
+    open_model,
+    print_json,
+    show,
+    write_file,
+)
 from degsem_core.base.errors import DegsemError
 from degsem_core.commands.shell import Folder, Json, Settings
 
@@ -90,17 +103,31 @@ def expect(
 
 def score(
     folder: Folder,
-    stimuli: Annotated[Path, typer.Argument(help="A CSV or TSV file with a header. See docs/scoring.md.")],
+    stimuli: Annotated[Path, typer.Argument(help="A CSV, TSV or .xlsx file with a header. See docs/stimuli.md.")],
     target: Annotated[str | None, typer.Option(help="The column to score, if not the last role's.")] = None,
+    columns: Columns = None,
     out: Out = None,
     composer: Composer = "events",
     settings: Settings = None,
     as_json: Json = False,
 ) -> None:
     """Add score columns to your own table of stimuli."""
-    if out and out.exists() and stimuli.exists() and out.samefile(stimuli):
-        raise DegsemError("--out names the stimuli themselves. Choose another file, so that yours stays as it is.")
-    deliver(open_model(folder).score(stimuli, target, composer, **composer_settings(settings)), out, as_json)
+    check_output(out, stimuli, folder)
+    choices: dict[str, Any] = composer_settings(settings) | {"columns": column_choices(columns)}
+    deliver(open_model(folder).score(stimuli, target, composer, **choices), out, as_json)
+
+
+def suggest(
+    folder: Folder,
+    context: Annotated[str, typer.Argument(help='A sentence with a blank: "The chef chopped the ___".')],
+    role: Annotated[str | None, typer.Option(help="The role to fill, if the context is words with roles.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many sets of three.")] = 5,
+    offensive: Annotated[bool, typer.Option("--offensive", help="Offer slurs and sexual terms too.")] = False,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """Propose typical, atypical and anomalous fillers, matched on frequency and length."""
+    show(open_model(folder).suggest(context, role, top, offensive, **composer_settings(settings)), as_json)
 
 
 def _sentences(sentence: str | None, file: Path | None) -> list[str]:
@@ -108,7 +135,7 @@ def _sentences(sentence: str | None, file: Path | None) -> list[str]:
 
     if (sentence is None) == (file is None):
         raise DegsemError("Give either a sentence after DIR, or --file FILE.")
-    return [line.strip() for line in read_text(file).split("\n") if line.strip()] if file else [str(sentence)]
+    return [line.rstrip() for line in read_text(file).split("\n") if line.strip()] if file else [str(sentence)]
 
 
 def plausibility(
@@ -120,7 +147,7 @@ def plausibility(
     as_json: Json = False,
 ) -> None:
     """Score how plausible a whole sentence is."""
-    texts = _sentences(sentence, file)
+    texts = [text.strip() for text in _sentences(sentence, file)]
     rows = open_model(folder).plausibility(texts, composer, **composer_settings(settings))
     show(rows if file else rows[0], as_json)
 
@@ -129,13 +156,22 @@ def trace(
     folder: Folder,
     sentence: Sentence = None,
     file: Lines = None,
+    regions: Annotated[bool, typer.Option("--regions", help="A row for each whitespace region, not token.")] = False,
+    carry: Annotated[
+        str,
+        typer.Option(
+            help="How far context reaches: a sentence, a line of text, or all lines.", metavar="sentence|text|all"
+        ),
+    ] = "text",
     out: Out = None,
     composer: Composer = "events",
     settings: Settings = None,
     as_json: Json = False,
 ) -> None:
     """Give each word's fit with the words before it, to be set against reading times."""
-    deliver(open_model(folder).trace(_sentences(sentence, file), composer, **composer_settings(settings)), out, as_json)
+    check_output(out, file, folder)
+    choices: dict[str, Any] = composer_settings(settings) | {"regions": regions, "carry": carry}
+    deliver(open_model(folder).trace(_sentences(sentence, file), composer, **choices), out, as_json)
 
 
 def explain(
@@ -151,6 +187,7 @@ def explain(
     """Show the active context word by word."""
     from degsem.queries.explanation import explanation, explanation_lines
 
+    check_output(html, folder)
     model = open_model(folder)
     found = explanation(model.scorer(composer, **composer_settings(settings)), sentence, other, top)
     if html:

@@ -33,7 +33,7 @@ def draw_items(items: Sequence[Item], seed: int) -> Columns:
 
 def read_ratings(path: str | Path) -> dict[Item, list[float]]:
     """A row is one judgement, or an item's mean. An item may have many rows."""
-    sheet = read_sheet(path, lambda cells, below: True, spaces=False)
+    sheet = read_sheet(path, _COLUMNS, needs_header=True, spaces=False)
     found = [
         sheet.column("function"),
         sheet.column("term", "target"),

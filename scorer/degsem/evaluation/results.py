@@ -12,11 +12,13 @@ import numpy as np
 from degsem.composers.catalogue import make_scorer
 from degsem.composers.knowledge import Knowledge
 from degsem.composers.scoring import Scorer
+from degsem.evaluation.against import run_rival, split_kind
 from degsem.evaluation.catalogue import checksum, find_data, identify
 from degsem.evaluation.task import PARTS, Outcome
-from degsem.evaluation.tasks import find_task
+from degsem.evaluation.tasks import OWN_TABLE, find_task
 from degsem.frames import Columns, Table, columns_of, format_value, plain, records
 from degsem_core.base.arrays import Array
+from degsem_core.base.errors import DegsemError
 
 RESAMPLES = 1000
 RESULT_VERSION = 1
@@ -31,11 +33,17 @@ class Result(Generic[Table]):
     scorer: Scorer
     tabulate: Callable[[Columns], Table]
     seed: int = 0
+    columns: Mapping[str, str] | None = None
+    rival: str | None = None
 
     def __post_init__(self) -> None:
         self._task = find_task(self.task)
-        self._data = self._task.read(self.path)
+        if self.columns and not self._task.takes_columns:
+            raise DegsemError(f"The task {self.task} has columns of its own. To name yours, leave the task out.")
+        choices = (self.columns, split_kind(self.rival or "")[1]) if self._task.takes_columns else ()
+        self._data = self._task.read(self.path, *choices)
         self.outcome = self._task.run(self.scorer, self._data)
+        self._rival = self.rival and run_rival(self.rival, self.scorer, self._task, self._data, self.outcome)
         self.metric, self.items = self._task.metric, len(self.outcome.covered)
         self.score: float | None = plain(self.outcome.value())
         self.coverage = float(self.outcome.covered.mean())
@@ -64,22 +72,30 @@ class Result(Generic[Table]):
 
     @cached_property
     def against_addition(self) -> dict[str, Any] | None:
-        """A paired, two-sided bootstrap test."""
         if self.scorer.name == "addition" or not self._task.uses_composer:
             return None
         addition = self._task.run(make_scorer(self.scorer.knowledge, "addition"), self._data)
-        gains = self._resampled - self._resample(addition)
+        return plain({"addition": addition.value(), **self._paired_test(addition)})
+
+    @cached_property
+    def against(self) -> dict[str, Any] | None:
+        """The test against the composer, model or column that was asked for."""
+        if not self._rival:
+            return None
+        kind, name, outcome, is_reversed = self._rival
+        theirs = {"score": outcome.value(), "coverage": outcome.covered.mean(), "reversed": is_reversed}
+        return plain({"kind": kind, "name": name, **theirs, **self._paired_test(outcome)})
+
+    def _paired_test(self, other: Outcome) -> dict[str, Any]:
+        """A two-sided bootstrap test, in which both are measured on the same samples."""
+        gains = self._resampled - self._resample(other)
         gains = gains[~np.isnan(gains)]
         tail = (min((gains <= 0).sum(), (gains >= 0).sum()) + 1) / (len(gains) + 1)
-        difference = self.outcome.value() - addition.value()
-        return plain(
-            {
-                "addition": addition.value(),
-                "difference": difference,
-                "interval": _interval(gains),
-                "p": min(2 * tail, 1.0),
-            }
-        )
+        return {
+            "difference": self.outcome.value() - other.value(),
+            "interval": _interval(gains),
+            "p": min(2 * tail, 1.0),
+        }
 
     @cached_property
     def _resampled(self) -> Array:
@@ -105,6 +121,7 @@ class Result(Generic[Table]):
                 **self.outcome.extra,
                 "interval": self.interval,
                 "against_addition": self.against_addition,
+                "against": self.against,
                 "seed": self.seed,
                 **(composer if self._task.uses_composer else {}),
                 "model_fingerprint": self.scorer.knowledge.store.output.fingerprint,
@@ -121,6 +138,11 @@ def result_lines(record: Mapping[str, Any]) -> Iterator[str]:
     def span(interval: Sequence[float | None]) -> str:
         return "95% interval " + " to ".join(map(format_value, interval))
 
+    def compared(test: Mapping[str, Any]) -> str:
+        return (
+            f"difference {format_value(test['difference'])} ({span(test['interval'])}), p = {format_value(test['p'])}"
+        )
+
     composer, score = record.get("composer", "word vectors"), format_value(record["score"])
     yield f"{record['task']}, {composer}: {record['metric']} {score} ({span(record['interval'])})"
     yield f"coverage: {record['coverage']:.1%} of {record['items']:,} items"
@@ -130,8 +152,10 @@ def result_lines(record: Mapping[str, Any]) -> Iterator[str]:
         yield f"left out: {left_out}"
     yield from (f"{group}: {format_value(value)}" for group, value in record.get("groups", {}).items())
     if test := record["against_addition"]:
-        gain, p = format_value(test["difference"]), format_value(test["p"])
-        yield f"addition: {format_value(test['addition'])}; difference {gain} ({span(test['interval'])}), p = {p}"
+        yield f"addition: {format_value(test['addition'])}; {compared(test)}"
+    if test := record["against"]:
+        name = f"{test['kind']} {test['name']}" + ", with its sign reversed" * test["reversed"]
+        yield f"{name}: {format_value(test['score'])}; {compared(test)}"
     if record["citation"]:
         yield f"data: {record['citation']}"
 
@@ -141,11 +165,13 @@ def _interval(values: Array) -> list[float | None]:
     return np.percentile(values, [2.5, 97.5]).tolist() if len(values) else [None, None]
 
 
-def evaluate(
-    task: str, data: str | Path, scorer: Scorer, tabulate: Callable[[Columns], Table], seed: int = 0
-) -> Result[Table]:
-    find_task(task)
-    return Result(task.lower(), find_data(data), scorer, tabulate, seed)
+def task_and_file(task: str | Path, data: str | Path | None) -> tuple[str, Path]:
+    """A file that comes alone is a public benchmark if it is an exact copy of one, and else the user's own table."""
+    if data is not None:
+        find_task(str(task))
+        return str(task).lower(), find_data(data)
+    known = identify(path := find_data(task))
+    return known.task if known else OWN_TABLE, path
 
 
 def sweep(
@@ -156,6 +182,6 @@ def sweep(
     scorers = [make_scorer(knowledge, **{**fixed, **choice}) for choice in choices]
     rows = []
     for choice, scorer in zip(choices, scorers, strict=True):
-        result = evaluate(task, data, scorer, records)
+        result = Result(*task_and_file(task, data), scorer, records)
         rows.append((*choice.values(), result.score, *result.interval, result.coverage))
     return columns_of([*vary, "score", "low", "high", "coverage"], rows)

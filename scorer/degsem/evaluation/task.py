@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,24 @@ import numpy as np
 from degsem.composers.base import Scores
 from degsem.composers.scoring import Scorer
 from degsem.evaluation.metrics import last_if_missing, spearman
-from degsem.reading.sheets import Row, is_number
+from degsem.reading.columns import FIRST, SECOND
 from degsem_core.base.arrays import Array, join
 
+RATING = ("score", "rating", "relatednessscore", "similarity", "gold", "input", "meanrat", "mean", "human")
+# One of these, above rows that hold numbers, shows that a row is a header.
+RATED_COLUMNS = (
+    *RATING,
+    *FIRST,
+    *SECOND,
+    "humanmean",
+    "sim",
+    "simlex999",
+    "word",
+    "sentence",
+    "text",
+    "subject",
+    "verb",
+)
 PARTS = {"LM": "lm", "AC": "ac", "LM+AC": "score"}
 
 
@@ -25,6 +39,8 @@ class Outcome:
     covered: Array  # for each item of the file, whether it has a score
     per_item: dict[str, Any]
     extra: dict[str, Any] = field(default_factory=dict)
+    # The same outcome for other scores, one for each row of the file.
+    with_scores: "Callable[[Array], Outcome] | None" = None
 
     def value(self, part: str = "score") -> float:
         return self.measure(part, np.arange(self.units))
@@ -33,23 +49,19 @@ class Outcome:
 @dataclass(frozen=True)
 class Task:
     metric: str
-    read: Callable[[Path], Any]
+    read: Callable[..., Any]  # from a file's path
     run: Callable[[Scorer, Any], Outcome]
     # The rows of the thesis's grid: each turns the items into those with fewer words.
     subsets: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
     uses_composer: bool = True
-
-
-def has_no_number(cells: list[str], below: list[Row]) -> bool:
-    """A header, in a file whose rows hold ratings. A first row whose rating alone is broken is no header."""
-    names = {"score", "rating", "similarity", "gold", "human", "humanmean", "mean", "sim", "simlex999", "input"}
-    keys = {"".join(filter(str.isalnum, cell.lower())) for cell in cells}
-    named = keys & names or any(key.startswith(("word", "sentence", "subj", "verb", "meanrat", "text")) for key in keys)
-    return bool(named) and not any(map(is_number, cells))
+    takes_columns: bool = False  # whether `read` is also told the user's choice of columns, and a rival's
 
 
 def correlation(
-    items: Sequence[Hashable], gold: Sequence[float], score: Callable[[list[Any]], Scores], drop_missing: bool = False
+    items: Sequence[Hashable],
+    gold: Sequence[float] | Array,
+    score: Callable[[list[Any]], Scores],
+    drop_missing: bool = False,
 ) -> Outcome:
     """Spearman's ρ over a file's rows. An item rated many times is scored once, and resampled with all its ratings."""
     distinct = sorted(set(items))  # type: ignore[type-var]
@@ -57,11 +69,16 @@ def correlation(
     unit, ratings, scores = np.array([index[item] for item in items]), np.array(gold), score(distinct)
     by_unit = np.argsort(unit, kind="stable")
 
+    def rho(by_row: Array, units: Array) -> float:
+        rows = by_unit[join(units, unit[by_unit])[1]]
+        return spearman(ratings[rows], by_row[rows])
+
     def measure(part: str, units: Array) -> float:
         values = getattr(scores, part)
-        units = units[~np.isnan(values[units])] if drop_missing else units
-        rows = by_unit[join(units, unit[by_unit])[1]]
-        return spearman(ratings[rows], values[unit[rows]])
+        return rho(values[unit], units[~np.isnan(values[units])] if drop_missing else units)
+
+    def with_scores(by_row: Array) -> Outcome:
+        return Outcome(lambda _, units: rho(by_row, units), len(distinct), ~np.isnan(by_row), {})
 
     extra = {}
     if len(distinct) < len(items) and not drop_missing:
@@ -72,7 +89,7 @@ def correlation(
         "gold": ratings,
         **{name: values[unit] for name, values in scores.columns().items()},
     }
-    return Outcome(measure, len(distinct), ~np.isnan(scores.score[unit]), per_item, extra)
+    return Outcome(measure, len(distinct), ~np.isnan(scores.score[unit]), per_item, extra, with_scores)
 
 
 def preference(items: Sequence[str], better: Scores, worse: Scores, labels: tuple[str, str]) -> Outcome:

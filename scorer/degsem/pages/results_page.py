@@ -13,7 +13,7 @@ from degsem.composers.rivals.learned import Learned
 from degsem.evaluation.analysis import Analysis
 from degsem.evaluation.catalogue import catalogue, checksum, gather
 from degsem.evaluation.ratings import RatingAnalysis, read_ratings
-from degsem.evaluation.results import Result, evaluate
+from degsem.evaluation.results import Result, task_and_file
 from degsem.evaluation.tables import Table, grid_source
 from degsem.evaluation.task import PARTS
 from degsem.frames import columns_of, records
@@ -69,7 +69,7 @@ class _Report:
 
     def result(self, name: str, composer: str) -> Result:
         if (name, composer) not in self._results:
-            self._results[name, composer] = evaluate(*self.files[name], self._scorer(composer), records)
+            self._results[name, composer] = Result(*task_and_file(*self.files[name]), self._scorer(composer), records)
         return self._results[name, composer]
 
     def overview(self) -> Iterator[Table]:

@@ -10,7 +10,7 @@ from degsem.composers.thesis.composer import Thesis
 from degsem.frames import Columns, Table, columns_of
 from degsem.queries.expectations import fillers
 from degsem.queries.structure import next_roles
-from degsem.reading.roles import CORE_ROLES, is_noun_headed, read_role
+from degsem.reading.roles import CORE_ROLES, is_noun_headed
 from degsem.reading.sentences import Sentence
 from degsem_core.base.arrays import Array
 from degsem_core.base.errors import DegsemError
@@ -43,14 +43,16 @@ class Context(Generic[Table]):
         """The active context as one vector (§5.3): of one role, or of all."""
         if not isinstance(self._scorer.composer, Thesis):
             raise DegsemError("Only the thesis composer sums its active context into a vector. Try `expect`.")
-        return self._scorer.composer.ac(self._scorer.known([self.sentence]), role and read_role(role))[0]
+        return self._scorer.composer.ac(self._scorer.known([self.sentence]), role and self._reader.lexicon.role(role))[
+            0
+        ]
 
     def expect(self, role: str, top: int = 10) -> Table:
-        return self._tabulate(fillers(self._scorer, self.sentence, read_role(role), top))
+        return self._tabulate(fillers(self._scorer, self.sentence, self._reader.lexicon.role(role), top))
 
     def lists(self, role: str, top: int = 10) -> Table:
         """The weighted lists that the context holds for a role, and the word that each came from."""
-        found = role_lists(self._scorer, self.sentence, read_role(role), top)
+        found = role_lists(self._scorer, self.sentence, self._reader.lexicon.role(role), top)
         rows = [(each["source"], item["lexeme"], item["weight"]) for each in found for item in each["fillers"]]
         return self._tabulate(columns_of(("source", "lexeme", "weight"), rows))
 

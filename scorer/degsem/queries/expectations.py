@@ -7,7 +7,7 @@ import numpy as np
 
 from degsem.composers.scoring import Scorer
 from degsem.queries.structure import next_roles, sense_clusters
-from degsem.reading.roles import default_class, read_role
+from degsem.reading.roles import default_class
 from degsem.reading.sentences import Sentence
 from degsem_core.base.errors import DegsemError
 
@@ -29,7 +29,7 @@ def expectations(
     scorer: Scorer, texts: Sequence[str], role: str | None, top: int, placeholders: bool, clusters: int | None
 ) -> Iterator[dict[str, Any]]:
     """A table for each text. A blank gives its role, unless one is named."""
-    reader, role = scorer.knowledge.reader, role and read_role(role)
+    reader, role = scorer.knowledge.reader, role and scorer.knowledge.lexicon.role(role)
     blanks = [reader.has_blank(text) for text in texts]
     if role is None and any(blanks) and not all(blanks):
         raise DegsemError(f"{texts[blanks.index(False)][:80]!r} has no blank, as the others do. Add ___, or a role.")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from degsem.reading.function_words import DETERMINERS
 from degsem.reading.sentences import BLANK
 from degsem_core.base import names
 from degsem_core.base.errors import DegsemError
 
-DETERMINERS = ("a", "an", "the", "my", "your", "his", "her", "its", "our", "their")
 _NOUN, _VERB = "thing", "put"  # the verb has one form for the present, the past and the participle
 _EITHER = "work"  # "started to ___", "walked to ___": the parser decides
 
@@ -30,9 +30,9 @@ def fill_blank(text: str, word_class: str | None) -> Filled:
         raise DegsemError(f"{text[:80]!r} has {len(rest)} blanks. Ask about one at a time.")
     after = rest[0] if rest else "."
     previous, following = re.findall(r"\w+", before.lower())[-1:], re.findall(r"^\s*(\w+)", after.lower())
-    if set(previous) & set(DETERMINERS) or word_class == names.NOUN:
+    if set(previous) & DETERMINERS or word_class == names.NOUN:
         stand_in = _NOUN
-    elif set(following) & set(DETERMINERS) or word_class == names.VERB:
+    elif set(following) & DETERMINERS or word_class == names.VERB:
         stand_in = _VERB
     else:
         stand_in = _EITHER

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from degsem.reading.roles import read_role
 from degsem_core.base import names
 from degsem_core.base.arrays import Array, commonest, find
 from degsem_core.base.errors import suggest
@@ -32,6 +33,10 @@ class Word(NamedTuple):
     role: str  # empty for a word that is in no event
     node: int  # in the graph, or UNKNOWN or PRONOUN
     row: int  # of its vector, or UNKNOWN
+    typed: str = ""  # where it stands in for another word or role
+
+    def __str__(self) -> str:
+        return f"{self.lexeme}:{self.role}" if self.role else self.lexeme
 
     @property
     def is_pronoun(self) -> bool:
@@ -44,7 +49,7 @@ class Lexicon:
         self.keys, self.frequency = self._arrays.lexemes, self._arrays.frequency
         self.vector_rows, self.borrows = self._arrays.vector_rows, self._arrays.borrows
         self.is_placeholder = is_placeholder
-        self._found: dict[tuple[str, str], tuple[str, int, int]] = {}
+        self._found: dict[tuple[str, str, bool], Word] = {}
         self._reported: set[str] = set()
 
     def __len__(self) -> int:
@@ -66,19 +71,49 @@ class Lexicon:
     def of_another_class(self, nodes: Array, word_class: str) -> Array:
         return (nodes >= 0) & (self._arrays.classes[nodes] != names.CLASSES.index(word_class))
 
-    def word(self, text: str, word_class: str, role: str = "") -> Word:
-        """`text` may be inflected or capitalised, and a class written in it (`red/J`) overrides the given one."""
-        if (text, word_class) not in self._found:
+    def word(self, text: str, word_class: str, role: str = "", is_lemma: bool = False) -> Word:
+        """`text` may be inflected or capitalised. With its class (`saw/V`), it is a lemma, and of that class."""
+        return self._announced(self.reading(text, word_class, role, is_lemma))
+
+    def reading(self, text: str, word_class: str, role: str = "", is_lemma: bool = False) -> Word:
+        """As `word`, for one of several readings that may not be the one chosen: nothing is reported."""
+        if (key := (text, word_class, is_lemma)) not in self._found:
             stem, slash, given = text.rpartition("/")
             tagged = slash and stem and given.upper() in names.CLASSES
-            self._found[text, word_class] = self._look_up(*((stem, given.upper()) if tagged else (text, word_class)))
-        lexeme, node, row = self._found[text, word_class]
-        return Word(lexeme, role, node, row)
+            self._found[key] = self._look_up(stem, given.upper(), True) if tagged else self._look_up(*key)
+        lexeme, _, node, row, typed = self._found[key]
+        return Word(lexeme, role, node, row, typed)
+
+    def role(self, text: str, within: str = "") -> str:
+        """A preposition that no event has is dropped, as rare ones are when the graph is built."""
+        role = read_role(text, within)
+        if ":" not in role or role in self._store.roles:
+            return role
+        if role not in self._reported:
+            self._reported.add(role)
+            base, _, preposition = role.partition(":")
+            known = [each.partition(":")[2] for each in self._store.roles if each.startswith(f"{base}:")]
+            hint = suggest(preposition, known, spell=f"{base}:{{}}".format)
+            log.warning("Unknown preposition in %s: no event has it.%s It is read as plain %s.", role, hint, base)
+        return names.base_role(role)
+
+    def pronoun(self, text: str, role: str = "") -> Word:
+        return Word(names.PRONOUN, role, PRONOUN, self.vector_row(f"{text.lower()}/{names.NOUN}"))
+
+    def is_name(self, word: Word) -> bool:
+        return word.node >= 0 and bool(self.is_placeholder[word.node])
 
     def any_class(self, text: str) -> Word:
         """The most frequent reading of a word that comes with no role."""
-        readings = [self.word(text, word_class) for word_class in names.CLASSES]
-        return max(readings, key=lambda word: (self._count(word.node), word.row >= 0))
+        readings = [self.reading(text, word_class) for word_class in names.CLASSES]
+        as_typed = [word for word in readings if word.node >= 0 and not word.typed]
+        return self._announced(max(as_typed or readings, key=lambda word: (self._count(word.node), word.row >= 0)))
+
+    def _announced(self, word: Word) -> Word:
+        if word.typed and word.typed not in self._reported:
+            self._reported.add(word.typed)
+            log.warning("Unknown word %s. It is read as %s.", word.typed, word.lexeme)
+        return word
 
     def vector_row(self, lexeme: str) -> int:
         return int(self.space.rows([lexeme])[0])
@@ -86,33 +121,31 @@ class Lexicon:
     def _count(self, node: int) -> int:
         return int(self.frequency[node]) if node >= 0 else 0
 
-    def _look_up(self, stem: str, word_class: str) -> tuple[str, int, int]:
+    def _look_up(self, stem: str, word_class: str, is_lemma: bool) -> Word:
         if not (stem in names.PLACEHOLDERS and word_class == names.NOUN and self.node(f"{stem}/N") >= 0):
             stem = "_".join(unicodedata.normalize("NFC", stem).lower().split())
-        lexeme = f"{stem}/{word_class}"
-        node = self.node(lexeme)
-        attested = find(self._arrays.forms, as_keys([lexeme]))[0]
+        written = f"{stem}/{word_class}"
+        node = self.node(written)
+        attested = -1 if is_lemma else find(self._arrays.forms, as_keys([written]))[0]
         lemma = int(self._arrays.form_nodes[attested]) if attested >= 0 else UNKNOWN
         if self._count(lemma) > _MISPARSE_RATIO * self._count(node):
             node = lemma
         if node < 0:
             guesses = [self.node(f"{guess}/{word_class}") for guess in _uninflected(stem, word_class)]
             node = max(guesses, key=self._count, default=UNKNOWN)
-        if node >= 0:
-            lexeme = self.keys[node].decode()
+        lexeme = self.keys[node].decode() if node >= 0 else written
         row = self.vector_row(lexeme)
-        if node < 0 and row < 0 and word_class == names.NOUN and (compound := self._compound(stem)):
-            log.warning("Unknown word %s. It is read as %s.", lexeme, compound[0])
-            return compound
-        return lexeme, node, row
+        if node < 0 and row < 0 and word_class == names.NOUN and (head := self._head_of_compound(stem)):
+            return head._replace(typed=written)
+        return Word(lexeme, "", node, row, written if is_lemma and lexeme != written else "")
 
-    def _compound(self, stem: str) -> tuple[str, int, int] | None:
+    def _head_of_compound(self, stem: str) -> Word | None:
         """A compound of two known words, such as `locker_room`, stands for its head."""
         parts = re.split("[_-]", stem)
         if len(parts) != 2 or any(self.any_class(part).node < 0 for part in parts):
             return None
         head = self.word(parts[1], names.NOUN)
-        return (head.lexeme, head.node, head.row) if head.node >= 0 else None
+        return head if head.node >= 0 else None
 
     def describe_unknown(self, lexeme: str, near: bool = True) -> str:
         """Why a word was not found, and what was perhaps meant."""

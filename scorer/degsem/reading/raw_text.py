@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from degsem.reading.analysis import Analysis, ParsedClause, without_pronouns
 from degsem.reading.blanks import fill_blank
-from degsem.reading.lexicon import PRONOUN, Lexicon, Word
-from degsem.reading.sentences import BLANK, Clause, Gap, Sentence
+from degsem.reading.lexicon import Lexicon, Word, log
+from degsem.reading.sentences import BLANK, Gap
 from degsem_core import parsers
 from degsem_core.base import names
+from degsem_core.base.arrays import chunks
 from degsem_core.base.errors import DegsemError
+from degsem_core.base.progress import tracked
 from degsem_core.config import Config
 from degsem_core.corpus.parsed import read_tokens
 from degsem_core.corpus.passages import Passage, fit_for_parser
@@ -19,39 +23,7 @@ from degsem_core.events.clauses import negated_heads, restore_nouns, states
 from degsem_core.events.extract import Extraction, extract
 from degsem_core.events.lexemes import stands_for_a_person
 
-
-class ParsedClause(NamedTuple):
-    words: dict[int, Word]  # by position
-    negated: bool
-    is_event: bool
-
-
-class Analysis(NamedTuple):
-    forms: list[str]  # every token, as written
-    words: dict[int, Word]  # the content words, by position; each has its role in its first event
-    clauses: list[ParsedClause]
-
-    @property
-    def events(self) -> list[dict[int, Word]]:
-        return [_without_pronouns(clause.words) for clause in self.clauses if clause.is_event]
-
-    def sentence(self) -> Sentence:
-        clauses = tuple(Clause(tuple(clause.words.values()), *clause[1:]) for clause in self.clauses)
-        return Sentence(tuple(self.words.values()), tuple(tuple(event.values()) for event in self.events), clauses)
-
-    def around(self, position: int, hindsight: bool) -> Gap:
-        """A token's cues: the earlier words, and the others of its own event. Without hindsight, only earlier ones."""
-        events = [clause.words for clause in self.clauses if clause.is_event and position in clause.words]
-        event = min(events, key=min, default={})
-        cues = {place: word for place, word in event.items() if place < position or (hindsight and place > position)}
-        words = tuple(word for place, word in self.words.items() if place < position or place in cues)
-        nouns = tuple(_without_pronouns(cues).values())
-        context = Sentence(words, (nouns,) if nouns else (), (Clause(tuple(cues.values())),) if cues else ())
-        return Gap(context, event[position].role if event else "")
-
-
-def _without_pronouns(words: dict[int, Word]) -> dict[int, Word]:
-    return {place: word for place, word in words.items() if not word.is_pronoun}
+_TEXTS_AT_ONCE = 1000
 
 
 class RawText:
@@ -59,8 +31,13 @@ class RawText:
         self._lexicon = lexicon
         self._config = Config().updated({name: settings[name] for name in ("parser", "events") if name in settings})
 
-    def sentences(self, texts: Sequence[str]) -> list[Sentence]:
-        return [analysis.sentence() for analysis in self.analyse(texts)]
+    @cached_property
+    def _parser(self) -> parsers.Parser:
+        built_with = self._config.parser
+        found = parsers.nearest_installed(built_with)
+        if found.name != built_with.name or built_with.model not in (None, found.model):
+            log.warning("The build's parser, %s, is not installed. Text is parsed with %s.", built_with, found)
+        return parsers.load(found)
 
     def gaps(self, texts: Sequence[str], classes: Sequence[str | None]) -> list[Gap]:
         filled = [fill_blank(text, word_class) for text, word_class in zip(texts, classes, strict=True)]
@@ -70,17 +47,31 @@ class RawText:
             for each, analysis in zip(filled, analyses, strict=True)
         ]
 
-    def analyse(self, texts: Sequence[str]) -> list[Analysis]:
+    def analyse(self, texts: Sequence[str], are_finished: bool = True) -> list[Analysis]:
+        """In a text that is not finished, a last adjective may be waiting for its noun."""
         if blank := next(filter(BLANK.search, texts), None):
             raise DegsemError(f"{blank[:80]!r} has a blank. Ask `expect` what fills it, or `fit` how well a word does.")
-        forms, found = self._parse(texts)
-        analyses, lengths = [Analysis(written, {}, []) for written in forms], list(map(len, forms))
+        if not texts:
+            return []
+        try:
+            parser = self._parser
+        except DegsemError as error:
+            raise DegsemError(
+                f"{texts[0][:60]!r} has no roles (as in book:obj), so it needs a parser. {error}"
+            ) from None
+        parts = tracked("parsing", chunks(len(texts), _TEXTS_AT_ONCE))
+        return [analysis for some in parts for analysis in self._analyse(parser, texts[some], are_finished)]
+
+    def _analyse(self, parser: parsers.Parser, texts: Sequence[str], are_finished: bool) -> list[Analysis]:
+        analyses, found = self._parse(parser, texts, are_finished)
+        lengths = [len(analysis.forms) for analysis in analyses]
         owner = np.repeat(np.arange(len(texts)), lengths).tolist()
         position = (np.arange(len(owner)) - np.repeat(np.cumsum(lengths) - lengths, lengths)).tolist()
-        words, negated = self._words(found), negated_heads(found)
+        words = self._words(found, [form for analysis in analyses for form in analysis.forms])
         for row in found.words.tolist():
             analyses[owner[row]].words[position[row]] = words[row]
 
+        negated = negated_heads(found)
         clauses = [(head, roles, True) for head, roles in _events(found, words).items()]
         clauses += [(head, roles, False) for head, roles in states(found).items()]
         for head, roles, is_event in clauses:
@@ -88,40 +79,36 @@ class RawText:
             members = {position[row]: words[row]._replace(role=roles[row]) for row in sorted(roles) if row in words}
             if members:
                 analysis.clauses.append(ParsedClause(members, bool(negated[head]), is_event))
-            for place, word in _without_pronouns(members).items() if is_event else ():
+            for place, word in without_pronouns(members).items() if is_event else ():
                 if not analysis.words[place].role:
                     analysis.words[place] = word
         return analyses
 
-    def _parse(self, texts: Sequence[str]) -> tuple[list[list[str]], Extraction]:
-        """Each text's tokens as written, and the events of them all."""
+    def _parse(
+        self, parser: parsers.Parser, texts: Sequence[str], are_finished: bool
+    ) -> tuple[list[Analysis], Extraction]:
+        """Each text with its tokens, and the events of them all."""
         passages = [(index, piece) for index, text in enumerate(texts) for piece in fit_for_parser(Passage(text))]
-        try:
-            parser = parsers.load(self._config.parser)
-        except DegsemError as error:
-            raise DegsemError(
-                f"{texts[0][:60]!r} has no roles (as in book:obj), so it needs a parser. {error}"
-            ) from None
         conllu = parser.parse([piece for _, piece in passages])
-        forms: list[list[str]] = [[] for _ in texts]
-        for (index, _), text in zip(passages, conllu, strict=True):
-            forms[index] += [line.split("\t")[1] for line in text.decode().split("\n") if line]
+        analyses = [Analysis(text, [], [], {}, []) for text in texts]
+        for (index, _), lines in zip(passages, conllu, strict=True):
+            for number, form, _ in (line.split("\t", 2) for line in lines.decode().split("\n") if line):
+                if number == "1":
+                    analyses[index].starts.append(len(analyses[index].forms))
+                analyses[index].forms.append(form)
         tokens = read_tokens(b"".join(conllu), "conllu")
         if tokens.faults:
             raise DegsemError(f"The parser gave a malformed sentence: {tokens.faults[0].reason}.")
-        restore_nouns(tokens)
-        return forms, extract(tokens, self._config.events)
+        restore_nouns(tokens, are_finished)
+        return analyses, extract(tokens, self._config.events)
 
-    def _words(self, found: Extraction) -> dict[int, Word]:
+    def _words(self, found: Extraction, forms: list[str]) -> dict[int, Word]:
         """The content words and the personal pronouns, by their rows of the token table."""
         lemmas, lexemes = found.lemma.strings().to_pylist(), found.word_lexeme.strings().to_pylist()
-        words = {
-            row: Word(names.PRONOUN, "", PRONOUN, self._lexicon.vector_row(f"{lemmas[row]}/{names.NOUN}"))
-            for row in np.flatnonzero(stands_for_a_person(found.tokens)).tolist()
-        }
-        rows = found.words.tolist()
-        return words | {
-            row: _word(self._lexicon, lexeme, lemmas[row]) for row, lexeme in zip(rows, lexemes, strict=True)
+        pronouns = np.flatnonzero(stands_for_a_person(found.tokens)).tolist()
+        return {row: self._lexicon.pronoun(lemmas[row]) for row in pronouns} | {
+            row: _word(self._lexicon, lexeme, lemmas[row], forms[row])
+            for row, lexeme in zip(found.words.tolist(), lexemes, strict=True)
         }
 
 
@@ -143,9 +130,10 @@ def _events(found: Extraction, words: dict[int, Word]) -> dict[int, dict[int, st
     return events
 
 
-def _word(lexicon: Lexicon, lexeme: str, lemma: str) -> Word:
+def _word(lexicon: Lexicon, lexeme: str, lemma: str, form: str) -> Word:
     """A name is its placeholder in the graph, but keeps its own vector."""
     if lexeme not in names.PLACEHOLDER_LEXEMES:
-        return lexicon.word(lexeme, names.class_of(lexeme))
+        # The lemma of "sawed" is to be trusted. Where the parser left a form as it was, it may have missed one.
+        return lexicon.word(names.lemma_of(lexeme), names.class_of(lexeme), is_lemma=lemma != form.lower())
     node = max(lexicon.node(lexeme), lexicon.node(names.PLACEHOLDER_LEXEMES[0]), key=lambda node: node >= 0)
     return Word(f"{lemma}/{names.NOUN}", "", node, lexicon.vector_row(f"{lemma}/{names.NOUN}"))

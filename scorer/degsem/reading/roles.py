@@ -6,14 +6,21 @@ from degsem_core.base import names
 from degsem_core.base.errors import DegsemError, suggest
 
 CORE_ROLES = (names.SUBJECT, names.ROOT, names.OBJECT)
-_ALIASES = {"dobj": names.OBJECT}
+_OTHER_NAMES = {
+    names.SUBJECT: ("subject", "subj", "agent"),
+    names.ROOT: ("verb", "predicate"),
+    names.OBJECT: ("dobj", "object", "patient", "theme"),
+    "obl": ("instrument", "location", "time", "recipient", "oblique"),
+    "amod": ("adjective",),
+}
+ROLE_NAMES = {role: role for role in names.ROLES} | {name: role for role, each in _OTHER_NAMES.items() for name in each}
 
 
 def as_role(text: str) -> str | None:
-    base, colon, preposition = text.strip().lower().partition(":")
-    base = _ALIASES.get(base, base)
+    name, colon, preposition = text.strip().lower().partition(":")
+    base = ROLE_NAMES.get(name)
     if not colon:
-        return base if base in names.ROLES else None
+        return base
     return (
         f"{base}:{preposition}" if base in names.PREPOSITIONAL_ROLES and re.fullmatch("[a-z]+", preposition) else None
     )
@@ -22,9 +29,8 @@ def as_role(text: str) -> str | None:
 def read_role(text: str, within: str = "") -> str:
     role = as_role(text)
     if role is None:
-        hint = suggest(text.lower(), names.ROLES) or suggest(names.base_role(text.lower()), names.ROLES)
         raise DegsemError(
-            f"Unknown role {text!r}{within and f' in {within!r}'}.{hint} "
+            f"Unknown role {text!r}{within and f' in {within!r}'}.{suggest(names.base_role(text.lower()), ROLE_NAMES)} "
             f"The roles are {', '.join(names.ROLES)}, obl:PREP and nmod:PREP."
         )
     return role

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from degsem.reading.lexicon import Lexicon, Word
-from degsem.reading.roles import as_role, default_class, is_noun_headed, read_role
+from degsem.reading.roles import as_role, default_class, is_noun_headed
 from degsem_core.base import limits, names
 from degsem_core.base.errors import DegsemError
+
+if TYPE_CHECKING:
+    from degsem.reading.analysis import Analysis
 
 
 class Clause(NamedTuple):
@@ -55,7 +58,7 @@ class Sentence(NamedTuple):
         )
 
     def __str__(self) -> str:
-        return " ".join(f"{word.lexeme}:{word.role}" if word.role else word.lexeme for word in self.words)
+        return " ".join(map(str, self.words))
 
 
 class Gap(NamedTuple):
@@ -66,22 +69,25 @@ class Gap(NamedTuple):
 
 
 class RawText(Protocol):
-    def sentences(self, texts: Sequence[str]) -> list[Sentence]: ...
-
     def gaps(self, texts: Sequence[str], classes: Sequence[str | None]) -> list[Gap]: ...
+
+    def analyse(self, texts: Sequence[str], are_finished: bool = True) -> list["Analysis"]: ...
 
 
 BLANK = re.compile(r"(?<![^\W_])_{2,}(?![^\W_])")
+_WITH_A_ROLE = re.compile(r"[^:]+(:[a-z]+)+", re.IGNORECASE)
 FitItems = tuple[list[Sentence], list[Word | None]]  # contexts, and a candidate for each unless its cell was empty
 
 
 def is_structured(text: str) -> bool:
-    return any(":" in token and _ends_in_role(token) for token in text.split())
+    """Words that all look like `word:role` count too, so that a misspelt role is refused."""
+    tokens = text.split() if ":" in text else []
+    return any(map(_ends_in_role, tokens)) or (bool(tokens) and all(map(_WITH_A_ROLE.fullmatch, tokens)))
 
 
 def _ends_in_role(token: str) -> bool:
     _, *parts = token.split(":")
-    return bool(as_role(parts[-1]) or as_role(":".join(parts[-2:])))
+    return bool(parts and (as_role(parts[-1]) or as_role(":".join(parts[-2:]))))
 
 
 class SentenceReader:
@@ -92,13 +98,19 @@ class SentenceReader:
     def read(self, texts: Sequence[str]) -> list[Sentence]:
         """All the raw texts among them go to the parser together."""
         found = [self._structured(text) for text in texts]
-        raw = list(dict.fromkeys(text for text, sentence in zip(texts, found, strict=True) if sentence is None))
-        parsed = dict(zip(raw, self._raw_text().sentences(raw), strict=True)) if raw else {}
-        return [parsed[text] if sentence is None else sentence for text, sentence in zip(texts, found, strict=True)]
+        parsed = iter(self.analyse([text for text, sentence in zip(texts, found, strict=True) if sentence is None]))
+        return [next(parsed).sentence() if sentence is None else sentence for sentence in found]
+
+    def analyse(self, texts: Sequence[str], are_finished: bool = True) -> list["Analysis"]:
+        """Raw texts, token by token. Equal ones are parsed once."""
+        if not (distinct := list(dict.fromkeys(texts))):
+            return []
+        parsed = dict(zip(distinct, self._raw_text().analyse(distinct, are_finished), strict=True))
+        return [parsed[text] for text in texts]
 
     def read_fit_items(self, texts: Sequence[str], candidates: Sequence[str]) -> FitItems:
         """A candidate fills its context's blank. One without a role takes that of the blank, or of the next word."""
-        candidates = ["_".join(str(candidate).split()) if candidate else "" for candidate in candidates]
+        candidates = ["_".join(str(each).split()) if text else "" for text, each in zip(texts, candidates, strict=True)]
         in_gap = [
             index
             for index, (text, candidate) in enumerate(zip(texts, candidates, strict=True))
@@ -126,6 +138,15 @@ class SentenceReader:
         gaps = dict(zip(distinct, self._raw_text().gaps(*zip(*distinct, strict=True)), strict=True))
         return [gaps[item] for item in zip(texts, classes, strict=True)]
 
+    def gap(self, text: str, role: str | None) -> Gap:
+        """A role of a structured sentence, or the blank or the end of a raw one."""
+        if not is_structured(text):
+            [gap] = self.read_gaps([text], [role and default_class(role)])
+            return gap._replace(role=role or gap.role)
+        if not role:
+            raise DegsemError(f"{text[:80]!r} has no blank, so name the role to fill, as in --role obj.")
+        return Gap(self.beside(text, self.read([text])[0], role), role)
+
     def has_blank(self, text: str) -> bool:
         return isinstance(text, str) and "__" in text and bool(BLANK.search(text)) and not is_structured(text)
 
@@ -133,7 +154,7 @@ class SentenceReader:
         """None for a word such as "bit", which the text around it must make a noun or a verb."""
         if ":" in candidate:
             return names.class_of(self.token(candidate).lexeme)
-        readings = [self.lexicon.word(candidate, word_class) for word_class in (names.NOUN, names.VERB)]
+        readings = [self.lexicon.reading(candidate, word_class) for word_class in (names.NOUN, names.VERB)]
         classes = {names.class_of(word.lexeme) for word in readings if word.node >= 0}
         return None if len(classes) > 1 else next(iter(classes), names.NOUN)
 
@@ -151,8 +172,9 @@ class SentenceReader:
         text, colon, role = token.strip().partition(":")
         if not colon or not text:
             raise DegsemError(f"{token!r} is not a word with a role. Write each as WORD:ROLE, such as book:obj.")
-        role = read_role(role, token)
-        return self.lexicon.word(text, default_class(role, is_noun_headed([role, *among])), role)
+        read_as = self.lexicon.role(role, token)
+        word = self.lexicon.word(text, default_class(read_as, is_noun_headed([read_as, *among])), read_as)
+        return word if read_as == as_role(role) else word._replace(typed=token.strip())
 
     def _structured(self, text: str) -> Sentence | None:
         if not isinstance(text, str):

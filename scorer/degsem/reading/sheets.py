@@ -1,19 +1,21 @@
-"""Users' small tables, as they really save them, and tables written back for a spreadsheet."""
+"""Users' small tables, as they really save them."""
 
 import csv
 import io
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from degsem.reading.headers import TOP_ROWS, count_names, find_header, header_key, is_number
+from degsem.reading.lexicon import log
 from degsem_core.base.errors import DegsemError
 
 MAX_BYTES = 256 << 20
 _DELIMITERS = "\t;,|"
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_LINES_SNIFFED = 200
 
 
 @dataclass(frozen=True)
@@ -68,44 +70,87 @@ class Sheet:
         return named if len(named) == len(wanted) else list(range(len(wanted)))
 
 
-def header_key(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.lower())
-
-
-def is_number(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(text))
-
-
 def read_text(path: str | Path) -> str:
-    if Path(path).stat().st_size > MAX_BYTES:
-        raise DegsemError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is past the limit. Split it.")
+    _refuse_if_large(path, Path(path).stat().st_size)
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except UnicodeError as error:
-        raise DegsemError(f"{path} is not UTF-8 text ({error}). Save it as UTF-8 CSV or TSV.") from None
+        raise DegsemError(f"{path} is not UTF-8 text ({error}). Save it as UTF-8 CSV or TSV, or as .xlsx.") from None
 
 
-def read_sheet(path: str | Path, is_header: Callable[[list[str], list[Row]], bool], spaces: bool = True) -> Sheet:
-    """`is_header` judges the first row, given those below it. Empty rows, and titles above a header, are dropped.
+def _refuse_if_large(path: str | Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise DegsemError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is past the limit. Split it.")
+
+
+def read_sheet(path: str | Path, names: Collection[str], needs_header: bool = False, spaces: bool = True) -> Sheet:
+    """`names` are the header keys that the caller knows. Empty rows, and titles above a header, are dropped.
 
     With `spaces`, a file that has no other separator is split at white space.
     """
-    path, text = Path(path), re.sub(r"\A\"?sep=.\"?\n", "\n", read_text(path))
-    lines = [line for line in text.split("\n", 200)[:200] if line.strip()]
-    delimiter = next((mark for mark in _DELIMITERS if 2 * sum(mark in line for line in lines) > len(lines)), None)
-    delimiter = delimiter or ("\t" if any("\t" in line for line in lines) or not spaces else " ")
-    rows = [row for row in _split(path, text, delimiter) if any(row.cells) and not row.cells[0].startswith("# ")]
-    if not rows:
+    path = Path(path)
+    if path.suffix.lower() == ".xlsx":
+        delimiter, found = "\t", _read_workbook(path)
+    else:
+        text = re.sub(r"\A\"?sep=.\"?\n", "\n", read_text(path))
+        found = _split(path, text, delimiter := _delimiter(text, names, spaces))
+    if not (rows := [row for row in found if any(row.cells)]):
         raise DegsemError(f"{path} has no rows.")
     margin = min(next(index for index, cell in enumerate(row.cells) if cell) for row in rows)
     rows = [Row(path, row.line, row.cells[margin:]) for row in rows]
 
-    first = next((index for index, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
-    has_header = is_header(rows[first].cells, rows[first + 1 :])
-    if has_header and not rows[first + 1 :]:
+    at = find_header([row.cells for row in rows[: 2 * TOP_ROWS]], names, needs_header)
+    if at is None:
+        return Sheet(None, rows, delimiter)
+    header = rows[at].cells
+    if not (below := [row for row in rows[at + 1 :] if row.cells != header]):
         raise DegsemError(f"{path} has a header and no rows.")
-    header = rows[first].cells if has_header else None
-    return Sheet(header, [row for row in rows[(first + 1) * has_header :] if row.cells != header], delimiter)
+    if at or len(below) < len(rows) - 1:
+        log.warning("%s: line %d is the header. Titles above it and copies of it are not rows.", path, rows[at].line)
+    return Sheet(header, below, delimiter)
+
+
+def _delimiter(text: str, names: Collection[str], spaces: bool) -> str:
+    lines = [line for line in text.split("\n", _LINES_SNIFFED)[:_LINES_SNIFFED] if line.strip()]
+    parts = [re.split(f"[{_DELIMITERS} ]", line.strip()) for line in lines[:3]]
+    named = [count_names(each, names) for each in parts]
+    has_one_column = any(count == len(each) == 1 for count, each in zip(named, parts, strict=True))
+    lines_with = {mark: sum(mark in line for line in lines) for mark in _DELIMITERS}
+    commonest = max(lines_with, key=lines_with.__getitem__)
+    # Sentences hold commas and semicolons, and no tabs.
+    if 2 * lines_with["\t"] > len(lines) or (has_one_column and not _has_wide_header(lines, commonest, names)):
+        return "\t"
+    if 2 * lines_with[commonest] > len(lines):
+        return commonest
+    return "\t" if lines_with["\t"] or not spaces else " "
+
+
+def _has_wide_header(lines: Sequence[str], delimiter: str, names: Collection[str]) -> bool:
+    return any(count_names(line.split(delimiter), names) > 1 for line in lines[:TOP_ROWS])
+
+
+def _read_workbook(path: Path) -> Iterable[Row]:
+    """The first sheet, with each formula's last value."""
+    from xml.etree.ElementTree import ParseError
+    from zipfile import BadZipFile, ZipFile
+
+    from openpyxl import load_workbook
+
+    try:
+        with ZipFile(path) as archive:
+            _refuse_if_large(path, sum(entry.file_size for entry in archive.infolist()))
+        with path.open("rb") as file:
+            first, *others = load_workbook(file, read_only=True, data_only=True).worksheets
+            first.reset_dimensions()  # some programs state them wrongly
+            rows = list(first.iter_rows(values_only=True))
+    except (BadZipFile, KeyError, ValueError, ParseError) as error:
+        raise DegsemError(f"{path} is not an Excel workbook ({error}).") from None
+    if others:
+        log.warning("%s: only the first sheet, %r, is read.", path, first.title)
+    return (
+        Row(path, line, ["" if value is None else str(value).strip() for value in values])
+        for line, values in enumerate(rows, 1)
+    )
 
 
 def _split(path: Path, text: str, delimiter: str) -> Iterable[Row]:
@@ -119,16 +164,3 @@ def _split(path: Path, text: str, delimiter: str) -> Iterable[Row]:
         return [Row(path, reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise DegsemError(f"{path}, line {reader.line_num}: {error}.") from None
-
-
-def sheet_text(rows: Sequence[dict[str, Any]], delimiter: str) -> str:
-    file = io.StringIO()
-    writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-    writer.writerows(map(_as_text, row) for row in [*(list(row) for row in rows[:1]), *(row.values() for row in rows)])
-    return file.getvalue()
-
-
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run a cell that opens like a formula."""
-    is_formula = isinstance(cell, str) and len(cell) > 1 and cell[0] in "=+-@\t\r" and not is_number(cell)
-    return f"'{cell}" if is_formula else cell

@@ -1,81 +1,75 @@
-"""Users' own items: a two-column file of pairs, or a table of stimuli that comes back with scores."""
+"""Users' own items: a two-column file of pairs, or the rows of a table of stimuli."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
-from degsem.reading.roles import as_role, default_class, is_noun_headed
-from degsem.reading.sentences import FitItems, Sentence, SentenceReader, is_structured
-from degsem.reading.sheets import Row, header_key, is_number, read_sheet
-from degsem_core.base.errors import DegsemError, unknown
-
-FIRST = ("sentence1", "sentencea", "a", "first", "s1", "text1", "texta", "left", "word1")
-SECOND = ("sentence2", "sentenceb", "b", "second", "s2", "text2", "textb", "right", "word2")
-CONTEXT, CANDIDATE = ("context",), ("candidate", "filler")
-_ROLE_COLUMNS = {
-    "nsubj": ("subject", "subj", "agent"),
-    "root": ("verb", "predicate"),
-    "obj": ("object", "patient", "theme"),
-    "obl": ("instrument", "location", "time", "recipient", "oblique"),
-    "amod": ("adjective",),
-}
-
-
-def column_role(name: str) -> str | None:
-    return as_role(name) or next((role for role, words in _ROLE_COLUMNS.items() if header_key(name) in words), None)
+from degsem.reading.cells import Cell, is_missing, read_cell
+from degsem.reading.columns import FIRST, SECOND, TARGET, TEXT, Cells, Reading
+from degsem.reading.headers import header_key
+from degsem.reading.lexicon import Lexicon, log
+from degsem.reading.roles import default_class, is_noun_headed
+from degsem.reading.sentences import Clause, Sentence, SentenceReader, is_structured
+from degsem.reading.sheets import read_sheet
+from degsem.reading.targets import Item, read_targets, unscored
 
 
 def read_pairs(path: str | Path) -> tuple[list[str], list[str]]:
-    """A header is optional. It is known by its names, or by having no roles where all the rows have."""
-
-    def is_header(cells: list[str], below: list[Row]) -> bool:
-        keys = set(map(header_key, cells))
-        wordy = all(len(cell.split()) <= 1 and ":" not in cell for cell in cells)
-        return bool(keys & {*FIRST, *CONTEXT} and keys & {*SECOND, *CANDIDATE}) or (
-            wordy and bool(below) and all(is_structured(" ".join(row.cells[1:2])) for row in below)
-        )
-
-    sheet = read_sheet(path, is_header, spaces=False)
-    if not sheet.header and sum(map(bool, sheet.rows[0].cells)) == 1 and len(sheet.rows[0].cells) > 1:
-        raise sheet.rows[0].fault("this is a title or half a pair. Remove it, or put a header (a, b) below it.")
-    first, second = sheet.columns(FIRST + CONTEXT, SECOND + CANDIDATE)
+    """A header is optional, and known by its names."""
+    sheet = read_sheet(path, (*FIRST, *SECOND, *TEXT, *TARGET), spaces=False)
+    top, below = sheet.rows[0], sheet.rows[1:]
+    if not sheet.header and sum(map(bool, top.cells)) == 1 and len(top.cells) > 1:
+        raise top.fault("this is a title or half a pair. Remove it, or put a header (a, b) below it.")
+    if (
+        sheet.header
+        and len(list(filter(None, sheet.header))) > 2
+        and None in (sheet.column(*FIRST, *TEXT), sheet.column(*SECOND, *TARGET))
+    ):
+        raise top.fault("name the two columns sentence1 and sentence2, or context and candidate.")
+    first, second = sheet.columns(FIRST + TEXT, SECOND + TARGET)
     for row in sheet.rows:
         if len(row.cells) <= max(first, second) or (
             not sheet.header and any(row.cells[2:]) and sheet.delimiter != "\t"
         ):
             raise row.fault("a pair is two columns with a tab between them.")
-    return [row.cells[first] for row in sheet.rows], [row.cells[second] for row in sheet.rows]
+    if sheet.header:
+        log.warning("Read the columns %r and %r.", sheet.header[first], sheet.header[second])
+    elif below and all(is_structured(row.cells[1]) for row in below) and not is_structured(top.cells[1]):
+        log.warning("Line %d is read as a pair. If it is a header, name the columns a and b.", top.line)
+    return present([row.cells[first] for row in sheet.rows]), present([row.cells[second] for row in sheet.rows])
 
 
-def named_column(table: Mapping[str, Sequence[str]], keys: Sequence[str]) -> Sequence[str] | None:
-    return next((cells for name, cells in table.items() if header_key(name) in keys), None)
+def present(cells: Sequence[str]) -> list[str]:
+    """With nothing in place of NA."""
+    return ["" if is_missing(cell) else cell for cell in cells]
 
 
-def fit_items(reader: SentenceReader, table: Mapping[str, Sequence[str]], target: str | None = None) -> FitItems:
-    texts, candidates = named_column(table, CONTEXT), named_column(table, CANDIDATE)
-    if texts is None or candidates is None:
-        return _role_columns(reader, table, target)
-    return reader.read_fit_items(texts, candidates)
+def fit_items(reader: SentenceReader, table: Cells, reading: Reading) -> list[Item]:
+    """For the shapes in which a row has one word to score."""
+    if reading.shape == "roles":
+        return role_items(reader.lexicon, table, reading.columns)
+    texts, target = reading.name("sentence") or "", reading.name("target")
+    targets = table[target] if target else [""] * len(table[texts])
+    return read_targets(reader, table[texts], targets, are_contexts=header_key(texts) == "context")
 
 
-def _role_columns(reader: SentenceReader, table: Mapping[str, Sequence[str]], target: str | None) -> FitItems:
-    """The last column that is named after a role holds the candidate, unless `target` names another."""
-    # A column called `time` may hold reading times.
-    worded = [name for name, cells in table.items() if 2 * sum(map(is_number, cells)) <= len(cells)]
-    roles = {name: role for name in table if (role := column_role(name)) and (role != "obl" or name in worded)}
-    if len(roles) < 2:
-        raise DegsemError(
-            "A table of stimuli has the columns context and candidate, or sentence1 and sentence2, or a column "
-            f"for each role (subject, verb, object, obl:with...). This one has: {', '.join(table)}."
-        )
-    wanted = [name for name in roles if not target or header_key(name) == header_key(target)]
-    if not wanted:
-        raise unknown("target column", str(target), roles)
+def role_items(lexicon: Lexicon, table: Cells, roles: Mapping[str, str]) -> list[Item]:
+    """`roles` are by column, and the last is the one to score."""
     noun_headed = is_noun_headed(list(roles.values()))
-    words = {
-        name: [
-            reader.lexicon.word(cell, default_class(role, noun_headed), role) if cell else None for cell in table[name]
-        ]
-        for name, role in roles.items()
-    }
-    candidates = words.pop(wanted[-1])
-    return [Sentence.of([word for word in row if word]) for row in zip(*words.values(), strict=True)], candidates
+    read = cache(lambda text, role: read_cell(lexicon, text, default_class(role, noun_headed), lexicon.role(role)))
+    columns = [[read(text, role) for text in table[name]] for name, role in roles.items()]
+    return [_role_item(cues, target) for *cues, target in zip(*columns, strict=True)]
+
+
+def _role_item(cues: list[Cell], target: Cell) -> Item:
+    if misleading := [cell for cell in (*cues, target) if cell.is_misleading]:
+        return unscored(misleading[0].note)
+    if not target.word:
+        return unscored("the target is missing")
+    if target.word.is_pronoun:
+        return unscored("the target is a pronoun")
+    words = [cell.word for cell in cues if cell.word]
+    context = Sentence.of([word for word in words if not word.is_pronoun])
+    if len(context.words) < len(words):
+        context = context._replace(parsed=(Clause(tuple(words)),))
+    return Item(context, target.word, tuple(cell.note for cell in (*cues, target) if cell.note))

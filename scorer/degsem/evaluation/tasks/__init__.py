@@ -4,9 +4,9 @@ from degsem.evaluation.task import Task
 from degsem.evaluation.tasks import (
     bicknell,
     cloze,
-    dtfit,
     hard_similarity,
     plausibility,
+    rated_table,
     relpron,
     sentence_pairs,
     verb_fit,
@@ -14,14 +14,16 @@ from degsem.evaluation.tasks import (
 )
 from degsem_core.base.errors import unknown
 
+OWN_TABLE = "ratings"
 TASKS = {
+    OWN_TABLE: rated_table.TASK,
     "relpron": relpron.TASK,
     "tss": sentence_pairs.TRANSITIVE,
     "gs2011": sentence_pairs.GS2011,
     "sick": sentence_pairs.RATED_PAIRS,
     "pairs": sentence_pairs.RATED_PAIRS,
     "wordsim": wordsim.TASK,
-    "dtfit": dtfit.TASK,
+    "dtfit": rated_table.DTFIT,
     "bicknell": bicknell.TASK,
     "anomalies": bicknell.TASK,
     "sp10k": verb_fit.SP10K,

@@ -8,7 +8,7 @@ import numpy as np
 
 from degsem.composers.scoring import Scorer
 from degsem.evaluation.task import Outcome, Task
-from degsem.reading.blanks import DETERMINERS
+from degsem.reading.function_words import DETERMINERS
 from degsem.reading.sentences import BLANK
 from degsem.reading.sheets import read_sheet
 from degsem_core.base import names
@@ -31,9 +31,10 @@ class Norms(NamedTuple):
 
 
 def read(path: Path) -> Norms:
-    sheet = read_sheet(path, lambda cells, below: not any(map(BLANK.search, cells)), spaces=False)
-    if sheet.header and len(sheet.header) > 2 and None in (sheet.column(*_SENTENCE), sheet.column(*_ANSWER)):
-        raise DegsemError(f"Name two columns of {path} sentence and answer. It has: {', '.join(sheet.header[:9])}.")
+    sheet = read_sheet(path, _SENTENCE + _ANSWER, spaces=False)
+    top = sheet.header or sheet.rows[0].cells
+    if len(top) > 2 and not BLANK.search(top[0]) and None in (sheet.column(*_SENTENCE), sheet.column(*_ANSWER)):
+        raise DegsemError(f"Name two columns of {path} sentence and answer. It has: {', '.join(top[:9])}.")
     sentence, answer = sheet.columns(_SENTENCE, _ANSWER)
     items = [
         Item(row.text(sentence), row.text(answer), "odd rows" if number % 2 else "even rows")

@@ -5,12 +5,12 @@ from pathlib import Path
 from degsem.composers.scoring import Scorer
 from degsem.evaluation.task import Outcome, Task, preference
 from degsem.evaluation.tasks.sentence_pairs import transitive
-from degsem.reading.sheets import header_key, read_sheet
+from degsem.reading.sheets import read_sheet
 
 
 def read(path: Path) -> list[list[str]]:
     """A row is four events of three words: the similar pair, then the other."""
-    sheet = read_sheet(path, lambda cells, below: header_key(cells[1] if cells[1:] else "").startswith("verb"))
+    sheet = read_sheet(path, [f"{slot}{n}" for slot in ("subject", "verb", "object") for n in "1234"])
     return [[transitive(row, range(start, start + 3)) for start in range(0, 12, 3)] for row in sheet.rows]
 
 

@@ -24,16 +24,16 @@ class Pair(NamedTuple):
     group: str  # such as "AI active"
 
 
-def _columns(path: Path, sheet: Sheet, *names: str) -> list[int]:
+def _read_columns(path: Path, *names: str) -> tuple[Sheet, list[int]]:
+    sheet = read_sheet(path, [name.lower() for name in names], needs_header=True)
     found = [sheet.column(name.lower()) for name in names]
     if None in found:
         raise DegsemError(f"{path} needs the columns {', '.join(names)}. It has: {', '.join(sheet.header or [])}.")
-    return [column for column in found if column is not None]
+    return sheet, [column for column in found if column is not None]
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    sheet = read_sheet(path, lambda cells, below: True)
-    item, sentence, label = _columns(path, sheet, "ItemNum", "Sentence", "Plausibility")
+    sheet, (item, sentence, label) = _read_columns(path, "ItemNum", "Sentence", "Plausibility")
     grouping = [column for name in ("trialtype", "voice") if (column := sheet.column(name)) is not None]
     rows = defaultdict(list)
     for row in sheet.rows:
@@ -64,8 +64,7 @@ def run_pairs(scorer: Scorer, pairs: list[Pair]) -> Outcome:
 
 
 def read_labelled(path: Path) -> list[tuple[str, bool]]:
-    sheet = read_sheet(path, lambda cells, below: True)
-    label, *words = _columns(path, sheet, "label", "subject", "verb", "object")
+    sheet, (label, *words) = _read_columns(path, "label", "subject", "verb", "object")
     for row in sheet.rows:
         if row.number(label) not in (0, 1):
             raise row.fault("a label is 1 for a possible event and 0 for an impossible one.")

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from degsem.composers.base import Scores
 from degsem.composers.scoring import Scorer
-from degsem.evaluation.task import Outcome, Task, correlation, has_no_number
+from degsem.evaluation.task import RATED_COLUMNS, RATING, Outcome, Task, correlation
+from degsem.reading.columns import FIRST, SECOND
 from degsem.reading.roles import CORE_ROLES
 from degsem.reading.sheets import Row, read_sheet
-from degsem.reading.stimuli import FIRST, SECOND
 from degsem_core.base.errors import DegsemError
 
-RATING = ("score", "rating", "relatednessscore", "similarity", "gold", "input", "meanrat", "mean", "human")
 SUBSETS = ("subj", "root", "obj", "subj+root", "subj+obj", "root+obj", "subj+root+obj")
 
 
@@ -30,13 +29,13 @@ def transitive(row: Row, columns: Sequence[int]) -> str:
 
 
 def read_transitive(path: Path) -> list[Pair]:
-    sheet = read_sheet(path, has_no_number)
+    sheet = read_sheet(path, RATED_COLUMNS)
     *words, rating = sheet.columns(*([f"{slot}{n}"] for n in "12" for slot in ("subject", "verb", "object")), RATING)
     return [Pair(transitive(row, words[:3]), transitive(row, words[3:]), row.number(rating)) for row in sheet.rows]
 
 
 def read_gs2011(path: Path) -> list[Pair]:
-    sheet = read_sheet(path, has_no_number)
+    sheet = read_sheet(path, RATED_COLUMNS)
     _, verb, subject, object_, landmark, rating = sheet.columns(
         ["participant"], ["verb"], ["subject"], ["object"], ["landmark"], RATING
     )
@@ -51,7 +50,7 @@ def read_gs2011(path: Path) -> list[Pair]:
 
 
 def read_rated_pairs(path: Path) -> list[Pair]:
-    sheet = read_sheet(path, has_no_number, spaces=False)
+    sheet = read_sheet(path, RATED_COLUMNS, spaces=False)
     if (
         sheet.header
         and len(sheet.header) > 3

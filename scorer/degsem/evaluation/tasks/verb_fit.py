@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from degsem.composers.base import Scores
 from degsem.composers.scoring import Scorer
-from degsem.evaluation.task import Outcome, Task, correlation, has_no_number
-from degsem.evaluation.tasks.sentence_pairs import RATING
+from degsem.evaluation.task import RATED_COLUMNS, RATING, Outcome, Task, correlation
 from degsem.reading.roles import as_role
 from degsem.reading.sentences import Sentence
 from degsem.reading.sheets import read_sheet
@@ -28,14 +27,14 @@ def read_sp10k(path: Path) -> Ratings:
     roles = [role for role, mark in ((names.SUBJECT, "subj"), (names.OBJECT, "obj")) if mark in path.name.lower()]
     if len(roles) != 1:
         raise DegsemError(f"SP-10K's rows name no role, so the name of {path} must: put nsubj or dobj in it.")
-    sheet = read_sheet(path, has_no_number)
+    sheet = read_sheet(path, RATED_COLUMNS)
     verb, noun, rating = sheet.columns(["verb"], ["noun"], RATING)
     items = [(row.text(verb), row.text(noun), roles[0]) for row in sheet.rows]
     return Ratings(items, [row.number(rating) for row in sheet.rows])
 
 
 def read_roles(path: Path) -> Ratings:
-    sheet = read_sheet(path, has_no_number)
+    sheet = read_sheet(path, RATED_COLUMNS)
     verb, noun, label, rating = sheet.columns(["verb"], ["noun"], ["role"], RATING)
     rows, items = [row for row in sheet.rows if row.text(label).upper() != _VARIES_BY_VERB], []
     for row in rows:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from degsem.composers.base import Scores, cosine
 from degsem.composers.scoring import Scorer
-from degsem.evaluation.task import Outcome, Task, correlation, has_no_number
-from degsem.evaluation.tasks.sentence_pairs import RATING, Pair
+from degsem.evaluation.task import RATED_COLUMNS, RATING, Outcome, Task, correlation
+from degsem.evaluation.tasks.sentence_pairs import Pair
+from degsem.reading.columns import FIRST, SECOND
 from degsem.reading.sheets import read_sheet
-from degsem.reading.stimuli import FIRST, SECOND
 
 _CLASSES = {"n": "N", "v": "V", "j": "J", "a": "J"}
 _TAGGED = re.compile(r"(.+)[-/]([nvja])")
@@ -17,7 +17,7 @@ _TAGGED = re.compile(r"(.+)[-/]([nvja])")
 
 def read(path: Path) -> list[Pair]:
     """A class is read from MEN's `sun-n`, or from the column that SimLex and SimVerb put before the rating."""
-    sheet = read_sheet(path, has_no_number)
+    sheet = read_sheet(path, RATED_COLUMNS)
     first, second, rating = sheet.columns(FIRST, SECOND, (*RATING, "simlex999", "humanmean"))
     has_classes = 2 * sum("".join(row.cells[2:3]).lower() in _CLASSES for row in sheet.rows) > len(sheet.rows)
     rating += has_classes and rating == 2
