@@ -18,10 +18,15 @@ def test_events_counts_every_sentence_and_gives_token_ids(cli, tmp_path):
     assert cli("events", tmp_path / "a.conllu", "--json").json == [
         {
             "sentence": 1,
-            "participants": [dict(zip(("lexeme", "role", "token"), each, strict=True)) for each in participants],
+            "participants": [
+                dict(zip(("lexeme", "role", "token"), each, strict=True), rule="parse") for each in participants
+            ],
         }
     ]
     assert cli("events", tmp_path / "a.conllu", "--json", "--set", "sentences.min_tokens=20").json == []
+    (tmp_path / "a.conllu").write_text(conllu("book/NN/3/nsubjpass was/VBD/3/auxpass read/VBN/0/root"))
+    shown = cli("events", tmp_path / "a.conllu", "--set", "sentences.min_tokens=1").out
+    assert shown == "0\tbook/N:obj read/V:root\tbook/N by passive_subject\n"
 
 
 def test_build_prints_a_summary_and_info_repeats_it(cli, spark_context, toy_corpus, tmp_path):

@@ -22,7 +22,7 @@ _LONGEST_VERB_CHAIN = 5  # "may have been being read"
 
 def relabel(tokens: Tokens, label: Coded) -> None:
     tokens.relation = label.map(lambda name: _PLAIN.get(name, Rel.OTHER))
-    is_verb = one_of(tokens.tag, Tag.VERB, Tag.PARTICIPLE, Tag.AUXILIARY)
+    is_verb = one_of(tokens.tag, *Tag.VERBS, Tag.AUXILIARY)
     adverbial, modifier = label.is_in(["ADV", "TMP", "LOC", "DIR", "MNR"]), label.is_in(["NMOD"])
     rules = (
         ((adverbial | modifier) & (tokens.tag == Tag.PREPOSITION), Rel.PREPOSITION),
@@ -33,6 +33,7 @@ def relabel(tokens: Tokens, label: Coded) -> None:
         (modifier & one_of(tokens.tag, Tag.NOUN, Tag.NAME), Rel.COMPOUND),
         (modifier & is_verb & (tokens.head < np.arange(len(tokens))), Rel.REDUCED),
         (label.is_in(["OBJ", "OPRD"]) & is_verb, Rel.OPEN_COMPLEMENT),
+        (label.is_in(["PMOD"]) & is_verb, Rel.PREPOSITIONAL_CLAUSE),
         (label.is_in(["VMOD"]) & tokens.lemma.is_in(["to"]), Rel.AUXILIARY),
     )
     for rows, relation in rules:

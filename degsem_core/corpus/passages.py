@@ -7,8 +7,16 @@ from typing import Literal, NamedTuple
 
 from degsem_core.base import limits
 
+HOLE = "\ufffc"  # stands where markup held words that could not be read. Its sentence gives no events
 _ENDS_SENTENCE = re.compile(r"""[.!?:]["'”’)\]]*$""")
-_SENTENCE_GAP = re.compile(r"""(?<=[a-z\d)]{2}[.!?]) (?=["“(]?[A-Z])""")
+_ABBREVIATION = re.compile(
+    r"(?<![\w'’])(Mr|Mrs|Ms|Messrs|Mme|Mlle|Dr|St|Prof|Rev|Hon|Capt|Col|Gen|Lt|Sgt|Gov|Sen|Mt|vs|cf|e\.g|i\.e|[A-HJ-Z])\.$"
+)
+_SENTENCE_GAP = re.compile(r"""(?<=[a-z\d)]{2}[.!?])(?<!Mrs\.) (?=["“(]?[A-Z])""")
+_FOOTNOTE_MARK = re.compile(
+    r"\[(\d{1,3}([,–-] ?\d{1,3})*|(note|nb|n) \d+|[a-z]+ needed|wh(o|en|ich)\?)\]|(?<=[.,;])\[[a-z]\]"
+)
+_ITALICS = re.compile(r"(?<!\w)_(?=[^\W_])|(?<=[^\s_])_(?!\w)")  # _so_, in plain text
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\ufeff\ud800-\udfff]")
 _WRAPPED_LINE = 50  # characters; headings and list items are shorter
 
@@ -16,6 +24,7 @@ _WRAPPED_LINE = 50  # characters; headings and list items are shorter
 class Passage(NamedTuple):
     text: str
     kind: Literal["sentence", "paragraph", "wikitext"] = "paragraph"
+    source: str = ""  # its file, once it is on its way to the parser with others
 
 
 def paragraphs(lines: Iterable[str]) -> Iterator[Passage]:
@@ -34,8 +43,20 @@ def paragraphs(lines: Iterable[str]) -> Iterator[Passage]:
 
 
 def _continues(previous: str, line: str) -> bool:
-    unfinished = not _ENDS_SENTENCE.search(previous[-8:])
-    return bool(line) and unfinished and (line[0].islower() or len(previous) >= _WRAPPED_LINE)
+    if not line:
+        return False
+    if _ABBREVIATION.search(previous, max(len(previous) - 8, 0)):
+        return True
+    if _ENDS_SENTENCE.search(previous[-8:]):
+        # "'Go!' / said he" goes on. In a corpus that is all in lower case, a full stop still ends a line.
+        return line[0].islower() and not previous.endswith(".") and not previous.islower()
+    return line[0].islower() or len(previous) >= _WRAPPED_LINE
+
+
+def without_debris(passage: Passage) -> Passage:
+    """Footnote marks and the underscores of italics would stick to their words."""
+    text = _FOOTNOTE_MARK.sub("", passage.text) if "[" in passage.text else passage.text
+    return passage._replace(text=_ITALICS.sub("", text) if "_" in text else text)
 
 
 def tidy(text: str) -> str:
@@ -49,7 +70,7 @@ def fit_for_parser(passage: Passage) -> Iterator[Passage]:
         stop = start + limits.PASSAGE_CHARACTERS
         gaps = [gap.end() for gap in _SENTENCE_GAP.finditer(text, start, stop)]
         stop = gaps[-1] if gaps else text.rfind(" ", start, stop) + 1 or stop
-        yield Passage(text[start:stop].rstrip(), passage.kind)
+        yield passage._replace(text=text[start:stop].rstrip())
         start = stop
     if start < len(text):
-        yield Passage(text[start:], passage.kind)
+        yield passage._replace(text=text[start:])

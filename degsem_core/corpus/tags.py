@@ -1,13 +1,12 @@
-"""The word classes, relations and entities that the event rules know, and each scheme's names for them."""
+"""The word classes and relations that the event rules know, and each scheme's names for them."""
 
 import re
 from functools import lru_cache
 
-from degsem_core.base.names import PLACEHOLDERS
-
 
 class Tag:
-    OTHER, PUNCTUATION, PREPOSITION, PRONOUN, ADJECTIVE, NOUN, NAME, VERB, PARTICIPLE, AUXILIARY = range(10)
+    OTHER, PUNCTUATION, PREPOSITION, PRONOUN, ADJECTIVE, NOUN, NAME, VERB, PARTICIPLE, ING_FORM, AUXILIARY = range(11)
+    VERBS = (VERB, PARTICIPLE, ING_FORM)
 
 
 class Rel:
@@ -36,8 +35,12 @@ class Rel:
         CASE,
         PREPOSITION,  # a preposition that heads its phrase, as in spaCy's and Stanford's schemes
         PREPOSITIONAL_OBJECT,
+        PREPOSITIONAL_CLAUSE,  # "from climbing", in those schemes
+        SUBORDINATOR,
         COORDINATOR,
-    ) = range(25)
+        BORROWED_SUBJECT,  # only the rules use it: from a verb to the one whose subject it shares
+    ) = range(28)
+    SUBJECTS = (SUBJECT, PASSIVE_SUBJECT, FILLER_SUBJECT, BORROWED_SUBJECT)
 
 
 _UNIVERSAL = {
@@ -58,7 +61,8 @@ _PENN = (
     (r"NNS?", Tag.NOUN),
     (r"N?NPS?", Tag.NAME),
     (r"V[BVH]N", Tag.PARTICIPLE),
-    (r"V[BVH][DGPZ]?", Tag.VERB),
+    (r"V[BVH]G", Tag.ING_FORM),
+    (r"V[BVH][DPZ]?", Tag.VERB),
     (r"MD", Tag.AUXILIARY),
     (r"JJ[RS]?", Tag.ADJECTIVE),
     (r"PR?P|WP|WDT|EX", Tag.PRONOUN),
@@ -90,18 +94,15 @@ _LABELS = {
     Rel.CASE: "case",
     Rel.PREPOSITION: "prep",
     Rel.PREPOSITIONAL_OBJECT: "pobj",
+    Rel.PREPOSITIONAL_CLAUSE: "pcomp",
+    Rel.SUBORDINATOR: "mark",
     Rel.COORDINATOR: "cc",
-    Rel.OTHER: "nmod:poss nmod:desc nsubj:outer",
+    Rel.OTHER: "nmod:poss nmod:desc nsubj:outer root det punct dep nummod num number appos attr poss possessive neg "
+    "flat fixed mwe name goeswith list parataxis discourse vocative intj meta orphan remnant reparandum dislocated "
+    "foreign clf preconj predet quantmod complm infmod purpcl rel ref abbrev nounmod hmod hyph subtok",
 }
 _RELATIONS = {label: relation for relation, labels in _LABELS.items() for label in labels.split()}
 _NOT_PREPOSITIONS = {"tmod", "npmod", "unmarked", "arg", "agent"}
-
-_ENTITY_LABELS = {
-    "PERSON": "PERSON PER",
-    "ORGANIZATION": "ORGANIZATION ORGANISATION ORG",
-    "LOCATION": "LOCATION LOC GPE CITY COUNTRY STATE_OR_PROVINCE",
-}
-_ENTITIES = {label: PLACEHOLDERS.index(name) for name, labels in _ENTITY_LABELS.items() for label in labels.split()}
 
 
 @lru_cache(maxsize=4096)
@@ -114,8 +115,11 @@ def conllu_tag(columns: str) -> int:
     universal, penn, features = columns.upper().split("\t")
     if universal not in _UNIVERSAL and universal not in _OTHER_UNIVERSAL:
         return penn_tag(universal if penn == "_" else penn)
-    participle = penn_tag(penn) == Tag.PARTICIPLE or ("VERBFORM=PART" in features and "TENSE=PAST" in features)
-    return Tag.PARTICIPLE if universal == "VERB" and participle else _UNIVERSAL.get(universal, Tag.OTHER)
+    if universal != "VERB":
+        return _UNIVERSAL.get(universal, Tag.OTHER)
+    if "VERBFORM=PART" in features or "VERBFORM=GER" in features:
+        return Tag.PARTICIPLE if "TENSE=PAST" in features else Tag.ING_FORM
+    return penn_tag(penn) if penn_tag(penn) in Tag.VERBS else Tag.VERB
 
 
 @lru_cache(maxsize=4096)
@@ -125,17 +129,11 @@ def relation(label: str) -> int:
     return _RELATIONS.get(":".join(parts[:2]), _RELATIONS.get(parts[0], Rel.OTHER))
 
 
+def is_known_label(label: str) -> bool:
+    return label.lower().partition(":")[0] in _RELATIONS
+
+
 def label_preposition(label: str) -> str:
     """The first word of the preposition in an enhanced label: `in` for `nmod:in_front_of`."""
     subtype = [*label.lower().split(":"), ""][1]
     return "" if subtype in _NOT_PREPOSITIONS else subtype.partition("_")[0]
-
-
-def entity(label: str) -> int:
-    """An index into PLACEHOLDERS; 0 is the plain NAME."""
-    return _ENTITIES.get(re.sub(r"^[BIESLU]-", "", label.upper()), 0)
-
-
-def misc_entity(misc: str) -> int:
-    found = re.search(r"(?:^|\|)(?:NER?|ENT(?:ITY)?|ENT_TYPE)=([^|]+)", misc, re.IGNORECASE)
-    return entity(found[1]) if found else 0

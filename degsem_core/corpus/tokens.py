@@ -40,6 +40,7 @@ class Tokens:
     entity: Array
     enhanced: EnhancedArcs | None
     sentence_count: int
+    first_line: Array  # of each sentence, in its block
     form: Coded | None = None  # as written; read only on request
     faults: list[Fault] = field(default_factory=list)
 
@@ -61,12 +62,6 @@ class Tokens:
 
     def has_dependent(self, *relations: int) -> Array:
         return self.mark(self.head[self.where(*relations)])
-
-    def first_dependent(self, rows: Array) -> Array:
-        """For each token, the first of the given rows that hangs on it, or -1."""
-        first = np.full(len(self), -1)
-        first[self.head[rows[::-1]]] = rows[::-1]
-        return first
 
 
 def one_of(values: Array, *choices: int) -> Array:

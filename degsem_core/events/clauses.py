@@ -38,14 +38,14 @@ def states(found: Extraction) -> dict[int, dict[int, str]]:
     What is said of the subject counts as an object or, after a preposition, as an oblique.
     """
     tokens, arcs = found.tokens, found.arguments
-    is_verb = one_of(tokens.tag, Tag.VERB, Tag.PARTICIPLE) & tokens.mark(found.words)
+    is_verb = one_of(tokens.tag, *Tag.VERBS) & tokens.mark(found.words)
     is_word, is_oblique = tokens.mark(found.words) & ~is_verb, tokens.has_dependent(Rel.CASE)
     is_oblique[arcs.dependent[arcs.relation == Rel.OBLIQUE]] = True
     subjects = arcs[(arcs.relation == Rel.SUBJECT) & ~is_verb[arcs.head]]
     clauses: dict[int, dict[int, str]] = {head: {} for head in subjects.head.tolist()}
     # UD makes the predicate the head, and spaCy hangs it on `be`.
     for row in np.flatnonzero(is_word).tolist():
-        head = row if row in clauses else int(tokens.head[row])
+        head = row if row in clauses else int(found.tree.head[row])
         if head in clauses and (head == row or not is_word[head]):
             clauses[head][row] = "obl" if is_oblique[row] else names.OBJECT
     for head, subject in zip(subjects.head.tolist(), subjects.dependent.tolist(), strict=True):

@@ -11,11 +11,13 @@ from degsem_core.base import limits, names
 from degsem_core.base.arrays import Array, rank_in_run, run_starts, sort_order
 from degsem_core.base.columns import Coded, glue
 from degsem_core.config import Events, Sentences
+from degsem_core.corpus.passages import HOLE
 from degsem_core.corpus.tags import Rel, Tag
 from degsem_core.corpus.tokens import Tokens, one_of
 from degsem_core.events import lexemes
-from degsem_core.events.arcs import NO_PREPOSITION, Arcs
-from degsem_core.events.arguments import find_arguments
+from degsem_core.events.arcs import Arcs
+from degsem_core.events.rules import find_arguments
+from degsem_core.events.tree import NO_MARKER, Tree
 
 _ROLE = {role: code for code, role in enumerate(names.ROLES)}
 _NO_ROLE = -1
@@ -27,10 +29,12 @@ class Extraction:
     """One row a participant, by event and then by position. `head` and `token` are rows of the token table."""
 
     tokens: Tokens
+    tree: Tree
     head: Array
     token: Array
     lexeme: Coded
     role: Coded
+    rules: Array  # for rules.rule_names
     words: Array  # every content word that passes the filters, participant or not
     word_lexeme: Coded
     lemma: Coded  # of every token, phrasal verbs joined
@@ -49,6 +53,7 @@ class Extraction:
             token=self.token[rows],
             lexeme=self.lexeme[rows],
             role=self.role[rows],
+            rules=self.rules[rows],
             words=self.words[words],
             word_lexeme=self.word_lexeme[words],
             pronouns=self.pronouns[kept[self.pronouns.head]],
@@ -59,7 +64,8 @@ class Extraction:
     @property
     def tally(self) -> Counter[str]:
         length = self.tokens.sentence_lengths
-        length = length[length > 0]
+        holed = _has_hole(self.tokens)
+        length = length[(length > 0) & ~holed]
         short, long = int((length < self.sentences.min_tokens).sum()), int((length > self.sentences.max_tokens).sum())
         return Counter(
             {
@@ -67,6 +73,7 @@ class Extraction:
                 "sentences read": self.tokens.sentence_count,
                 "sentences kept": len(length) - short - long,
                 "sentences dropped: malformed": len(self.tokens.faults),
+                "sentences dropped: markup left a hole": int(holed.sum()),
                 "sentences dropped: too short": short,
                 "sentences dropped: too long": long,
                 **{reason: len(tokens) for reason, tokens in self.dropped.items()},
@@ -77,7 +84,7 @@ class Extraction:
 
     @property
     def pronoun_role(self) -> Coded:
-        return _spell_roles(self.pronouns, self.tokens.lemma.values)
+        return _spell_roles(self.pronouns, self.tree.lemma.values)
 
     def table(self, first_sentence: int = 0) -> pa.Table:
         return self._table(first_sentence, self.tokens.number[self.head], self.token, self.lexeme, self.role)
@@ -109,11 +116,9 @@ class Extraction:
 
 
 def extract(tokens: Tokens, settings: Events) -> Extraction:
-    """The events of sentences of any length. The rules rewrite the tree on the way, so they get a copy of it."""
-    readable = _has_length(tokens, _ANY_LENGTH)
+    """The events of sentences of any length."""
     # The rules pair conjuncts with each other, so sentences past the limit must not reach them.
-    tokens = replace(tokens, head=tokens.head.copy(), relation=np.where(readable, tokens.relation, np.int8(Rel.OTHER)))
-
+    readable = _has_length(tokens, _ANY_LENGTH) & ~np.repeat(_has_hole(tokens), tokens.sentence_lengths)
     classes = lexemes.word_classes(tokens)
     lemma = lexemes.join_particles(tokens)
     words = np.flatnonzero((classes != lexemes.NO_CLASS) & readable)
@@ -126,33 +131,41 @@ def extract(tokens: Tokens, settings: Events) -> Extraction:
     lexeme_code = np.full(len(tokens), -1)
     lexeme_code[words] = word_lexeme.codes
 
-    arguments = find_arguments(tokens, settings.noun_heads, settings.use_enhanced)
-    arcs = arguments[(lexeme_code[arguments.head] >= 0) & (arguments.head != arguments.dependent)]
+    tree, arguments = find_arguments(tokens, readable, settings.noun_heads, settings.use_enhanced)
     is_person = lexemes.stands_for_a_person(tokens)
-    arcs.relation = _roles(tokens, arcs, np.where(is_person, np.int8(lexemes.NOUN), classes), settings.noun_heads)
-    arcs = arcs[arcs.relation != _NO_ROLE]
+    roles = _roles(tokens, arguments, np.where(is_person, np.int8(lexemes.NOUN), classes), settings.noun_heads)
+    is_participant = (roles != _NO_ROLE) & (lexeme_code[arguments.head] >= 0) & (arguments.head != arguments.dependent)
+    arcs = replace(arguments, relation=roles)[is_participant]
     pronouns = _limit(arcs[is_person[arcs.dependent]], settings, {})
     arcs = _limit(arcs[lexeme_code[arcs.dependent] >= 0], settings, dropped)
 
     heads = arcs.head[run_starts(arcs.head)]
-    arcs = arcs + Arcs.of(heads, heads, _ROLE[names.ROOT])
+    arcs = arcs + Arcs.given(heads, heads, _ROLE[names.ROOT])
     arcs = arcs[sort_order([arcs.head, arcs.dependent])]
-    lexeme = Coded(lexeme_code[arcs.dependent], word_lexeme.values)
-    role = _spell_roles(arcs, tokens.lemma.values)
     return Extraction(
-        tokens,
-        arcs.head,
-        arcs.dependent,
-        lexeme,
-        role,
-        words,
-        word_lexeme,
-        lemma,
-        arguments,
-        pronouns,
-        dropped,
-        _ANY_LENGTH,
+        tokens=tokens,
+        tree=tree,
+        head=arcs.head,
+        token=arcs.dependent,
+        lexeme=Coded(lexeme_code[arcs.dependent], word_lexeme.values),
+        role=_spell_roles(arcs, tree.lemma.values),
+        rules=arcs.rules,
+        words=words,
+        word_lexeme=word_lexeme,
+        lemma=lemma,
+        arguments=arguments,
+        pronouns=pronouns,
+        dropped=dropped,
+        sentences=_ANY_LENGTH,
     )
+
+
+def _has_hole(tokens: Tokens) -> Array:
+    """For each sentence, whether some of its words were markup that could not be read."""
+    has_hole = np.zeros(tokens.sentence_count, bool)
+    if (code := pc.index(tokens.lemma.values, HOLE).as_py()) >= 0:
+        has_hole[tokens.sentence[tokens.lemma.codes == code]] = True
+    return has_hole
 
 
 def _has_length(tokens: Tokens, sentences: Sentences) -> Array:
@@ -176,7 +189,7 @@ def _roles(tokens: Tokens, arcs: Arcs, classes: Array, noun_heads: bool) -> Arra
         under_noun = tokens.tag[arcs.head] == Tag.NOUN
         rules["amod"] = under_noun & (relation == Rel.ADJECTIVAL) & (classes[arcs.dependent] == lexemes.ADJECTIVE)
         rules["compound"] = under_noun & is_noun & (relation == Rel.COMPOUND)
-        rules["nmod"] = under_noun & is_noun & oblique & (arcs.preposition != NO_PREPOSITION)
+        rules["nmod"] = under_noun & is_noun & oblique & (arcs.preposition != NO_MARKER)
     return np.select(list(rules.values()), [_ROLE[role] for role in rules], _NO_ROLE).astype(np.int8)
 
 
@@ -189,22 +202,25 @@ def _limit(arcs: Arcs, settings: Events, dropped: dict[str, Array]) -> Arcs:
     dropped["participants dropped: too distant"] = arcs.dependent[~near]
     arcs, distance = arcs[near], distance[near]
 
-    arcs = arcs[sort_order([arcs.head, distance])]
-    by_role = sort_order([arcs.head, arcs.relation])
-    turn = np.empty(len(by_role), int)
+    crowded = np.flatnonzero(np.bincount(arcs.head)[arcs.head] >= settings.max_participants)
+    crowded = crowded[sort_order([arcs.head[crowded], distance[crowded]])]
+    head, role, turn = arcs.head[crowded], arcs.relation[crowded], np.empty(len(crowded), int)
     # Every role gets its first filler before any gets a second, so 40 subjects cannot crowd out the object.
-    turn[by_role] = rank_in_run(arcs.head[by_role], arcs.relation[by_role])
-    arcs = arcs[sort_order([arcs.head, turn, arcs.relation])]
-    within_cap = rank_in_run(arcs.head) < settings.max_participants - 1
-    dropped["participants dropped: past the cap"] = arcs.dependent[~within_cap]
-    return arcs[within_cap]
+    by_role = sort_order([head, role])
+    turn[by_role] = rank_in_run(head[by_role], role[by_role])
+    crowded = crowded[sort_order([head, turn, role])]
+    past_cap = crowded[rank_in_run(arcs.head[crowded]) >= settings.max_participants - 1]
+    dropped["participants dropped: past the cap"] = arcs.dependent[past_cap]
+    return arcs[np.delete(np.arange(len(arcs)), past_cap)]
 
 
 def _spell_roles(arcs: Arcs, lemmas: pa.Array) -> Coded:
     """`obl:in` where there is a preposition and it is a word."""
     takes_one = one_of(arcs.relation, *(_ROLE[role] for role in names.PREPOSITIONAL_ROLES))
-    rows = np.flatnonzero(takes_one & (arcs.preposition != NO_PREPOSITION))
-    kinds, kind = np.unique(arcs.preposition[rows] * len(names.ROLES) + arcs.relation[rows], return_inverse=True)
+    rows = np.flatnonzero(takes_one & (arcs.preposition != NO_MARKER))
+    kinds, kind = np.unique(
+        arcs.preposition[rows].astype(np.intp) * len(names.ROLES) + arcs.relation[rows], return_inverse=True
+    )
     word, base = lemmas.take(kinds // len(names.ROLES)), pa.array(names.ROLES).take(kinds % len(names.ROLES))
     spelt = pc.if_else(pc.match_substring_regex(word, "^[a-z]{1,20}$"), glue(base, word, ":"), base)
     codes = arcs.relation.astype(np.intp)

@@ -16,7 +16,8 @@ _SPACES = r"[\s\pZ]+"
 NOUN, VERB, ADJECTIVE = range(len(names.CLASSES))
 
 _CLASS_OF_TAG = np.full(Tag.AUXILIARY + 1, NO_CLASS, np.int8)
-_CLASS_OF_TAG[[Tag.NOUN, Tag.NAME, Tag.VERB, Tag.PARTICIPLE, Tag.ADJECTIVE]] = NOUN, NOUN, VERB, VERB, ADJECTIVE
+_CLASS_OF_TAG[[Tag.NOUN, Tag.NAME, Tag.ADJECTIVE]] = NOUN, NOUN, ADJECTIVE
+_CLASS_OF_TAG[list(Tag.VERBS)] = VERB
 # Penn tags call the indefinite pronouns nouns, and the copula a verb; TreeTagger gives "are" as a lemma.
 _FUNCTION_WORDS = ("be", "are", *(a + b for a in ("some", "any", "every", "no") for b in ("one", "body", "thing")))
 # "They" and "it" tell nothing of what they stand for.
@@ -39,7 +40,7 @@ def word_classes(tokens: Tokens) -> Array:
 def join_particles(tokens: Tokens) -> Coded:
     """Lemmas in which the verb of "gave it up" is `give_up`."""
     particles = tokens.where(Rel.PARTICLE)
-    particles = particles[one_of(tokens.tag[tokens.head[particles]], Tag.VERB, Tag.PARTICIPLE)]
+    particles = particles[one_of(tokens.tag[tokens.head[particles]], *Tag.VERBS)]
     verbs, first = np.unique(tokens.head[particles], return_index=True)
     particles = particles[first]
     phrasal = glue(tokens.lemma[verbs].strings(), tokens.lemma[particles].strings(), "_")

@@ -16,6 +16,7 @@ from degsem_core.corpus.pieces import Piece, Shard
 from degsem_core.corpus.raw import prose, read_passages
 from degsem_core.corpus.sniff import identify
 from degsem_core.events.extract import extract
+from degsem_core.events.rules import rule_names
 
 _PASSAGES_AT_ONCE = 200
 
@@ -35,10 +36,14 @@ class Listing:
         for block in self._blocks():
             found = extract(block.tokens, self._config.events).within(self._config.sentences)
             columns = found.table(first_sentence=self.tally["sentences read"]).to_pydict()
+            columns["rule"] = list(map(rule_names, found.rules.tolist()))
             self.tally.update(found.tally)
             self.faults += block.describe_faults(FAULTS_SHOWN - len(self.faults))
             for (sentence, _), rows in groupby(zip(*columns.values(), strict=True), key=lambda row: row[:2]):
-                participants = [{"lexeme": lexeme, "role": role, "token": token} for *_, token, lexeme, role in rows]
+                participants = [
+                    {"lexeme": lexeme, "role": role, "token": token, "rule": rule}
+                    for _, _, token, lexeme, role, rule in rows
+                ]
                 yield {"sentence": sentence, "participants": participants}
 
     def _blocks(self) -> Iterator[Block]:

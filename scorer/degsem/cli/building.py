@@ -31,7 +31,7 @@ def events(
     limit: Limit = None,
     as_json: Json = False,
 ) -> None:
-    """Show a file's events, before the frequency filter. Needs no Spark."""
+    """Show a file's events, before the frequency filter, and the rules that made them. Needs no Spark."""
     import json
 
     from degsem_core.config import load_config
@@ -44,11 +44,9 @@ def events(
         if as_json:
             sys.stdout.write(("[" if count == 1 else ",\n") + json.dumps(event))
         else:
-            print(
-                event["sentence"],
-                " ".join(f"{each['lexeme']}:{each['role']}" for each in event["participants"]),
-                sep="\t",
-            )
+            words = " ".join(f"{each['lexeme']}:{each['role']}" for each in event["participants"])
+            rules = [f"{each['lexeme']} by {each['rule']}" for each in event["participants"] if each["rule"] != "parse"]
+            print(event["sentence"], words, *[", ".join(rules)] * bool(rules), sep="\t")
     if as_json:
         print("]" if count else "[]")
     print(*tally_lines(listing.tally, listing.faults), sep="\n", file=sys.stderr)
