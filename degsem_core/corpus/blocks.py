@@ -8,9 +8,13 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 
 from degsem_core.base import limits
+from degsem_core.base.arrays import Array
+from degsem_core.base.columns import Coded
+from degsem_core.corpus import conllu_plus
 from degsem_core.corpus.files import CorpusFile, open_utf8, too_long
 from degsem_core.corpus.parsed import LAYOUTS, read_tokens
 from degsem_core.corpus.pieces import Piece, Shard
@@ -20,7 +24,13 @@ FAULTS_SHOWN = 5
 BLOCK_BYTES = 8 << 20
 _STEP_BYTES = 1 << 14
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*+\n|\r\r")
+_SOURCE = re.compile(rb"# source = (.*)")
 _SENTENCE_TAG = re.compile(rb"\n</s>[ \t\r]*+\n")
+
+
+def source_comment(url: str) -> bytes:
+    """It goes above the parse of a file's text. Format 1 recorded no source."""
+    return b"# source = %s\n" % re.sub(rb"\s", b" ", url.encode(errors="replace")) if url else b""
 
 
 @dataclass(frozen=True)
@@ -28,12 +38,27 @@ class Block:
     tokens: Tokens
     texts: list[tuple[CorpusFile, bytes]]
 
+    def sources(self, sentences: Array) -> Coded:
+        """The file of each of some sentences: for text that degsem parsed, the one that the text came from."""
+        lines, urls = [], []
+        for (file, text), line in zip(self.texts, self._first_lines(), strict=True):
+            lines.append(line)
+            urls.append(file.url)
+            counted = 0
+            for named in () if file.source else _SOURCE.finditer(text):
+                line, counted = line + text.count(b"\n", counted, named.start()), named.start()
+                lines.append(line)
+                urls.append(named[1].decode())
+        return Coded.of(urls)[np.searchsorted(lines, self.tokens.first_line[sentences], side="right") - 1]
+
+    def _first_lines(self) -> list[int]:
+        return list(accumulate((text.count(b"\n") + 2 for _, text in self.texts[:-1]), initial=0))
+
     def describe_faults(self, most: int) -> list[str]:
         """The first malformed sentences: the file, what is wrong, and the sentence's opening line."""
         if not self.tokens.faults or most <= 0:
             return []
-        first_lines = list(accumulate((text.count(b"\n") + 2 for _, text in self.texts), initial=0))
-        described = []
+        first_lines, described = self._first_lines(), []
         for fault in self.tokens.faults[:most]:
             index = bisect_right(first_lines, fault.line) - 1
             file, text = self.texts[index]
@@ -78,6 +103,7 @@ def read_piece(piece: Piece) -> Iterator[bytes]:
         stream.seek(offset)
         return offset + len(_read_to(boundary, stream, piece.file.url)[0])
 
+    columns = _columns_of(piece.file) if piece.file.format == "conllup" else None
     with open_utf8(piece.file) as stream:
         start = cut_at(piece.start) if piece.start else 0
         remaining = cut_at(piece.end) - start if piece.end else 1 << 62
@@ -88,7 +114,12 @@ def read_piece(piece: Piece) -> Iterator[bytes]:
             rest, carried = _read_to(boundary, stream, piece.file.url) if len(text) < remaining else (b"", b"")
             text = (text + rest)[:remaining]
             remaining -= len(text)
-            yield _clean(text)
+            yield conllu_plus.as_conllu(_clean(text), columns) if columns else _clean(text)
+
+
+def _columns_of(file: CorpusFile) -> list[str]:
+    with open_utf8(file) as stream:
+        return conllu_plus.named_columns(stream.read(_STEP_BYTES).decode(errors="replace"))
 
 
 def _read_to(boundary: re.Pattern[bytes], stream: IO[bytes], url: str) -> tuple[bytes, bytes]:

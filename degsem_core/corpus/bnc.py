@@ -17,6 +17,8 @@ def read_bnc(piece: Piece) -> Iterator[Passage]:
         document = parse_xml(data, piece.file.url)
     for body in document:
         for sentence in body.iter("s") if body.tag in ("wtext", "stext") else ():
-            text = "".join(word.text or "" for word in sentence.iter() if word.tag in ("w", "c"))
+            words = [word.text or "" for word in sentence.iter() if word.tag in ("w", "c")]
+            # The BNC keeps each space inside the word before it. A copy that was indented has lost them.
+            text = ("" if any(word.endswith(" ") for word in words) else " ").join(words)
             if text.strip():
                 yield Passage(text, "sentence")

@@ -47,7 +47,7 @@ def list_files(source: Source, defaults: Input) -> tuple[list[CorpusFile], list[
         if hidden or _STRAY_NAME.fullmatch(inner.rpartition("/")[2]) or (is_bnc and "/Texts/" not in url):
             strays.append(url)
         else:
-            files.append(CorpusFile(url, size, stamp, place.url, encoding, format))
+            files.append(CorpusFile(url, size, stamp, place.url, encoding, format, limit=defaults.limit))
     return files, strays
 
 

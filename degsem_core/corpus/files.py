@@ -36,6 +36,12 @@ class CorpusFile:
     encoding: str = "utf-8"
     format: str = ""
     compression: str | None = None
+    limit: int | None = None  # on its source's sentences or paragraphs
+    digest: str = ""  # of its content, by which it is known under another name
+    first_url: str = ""  # if it has been renamed since it was read
+
+    def exists(self) -> bool:
+        return Place(self.url.rpartition("::")[2] if self.url.startswith(ZIP) else self.url).exists()
 
     @property
     def is_utf8(self) -> bool:

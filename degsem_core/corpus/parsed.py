@@ -9,15 +9,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from degsem_core.base import limits
-from degsem_core.base.arrays import Array, join, run_lengths
+from degsem_core.base.arrays import Array, find, join, run_lengths
 from degsem_core.base.columns import Coded
-from degsem_core.corpus import conll2008, tags
+from degsem_core.corpus import conll2008, entities, tags
 from degsem_core.corpus.grid import Grid
 from degsem_core.corpus.tags import Rel
 from degsem_core.corpus.tokens import EnhancedArcs, Fault, Tokens
 
 _NOT_A_NUMBER, _NOT_A_WORD = -1, -2
-_NO_LEMMA = ("_", "", "<unknown>")
+# spaCy makes a token of a line break, which then breaks its own line.
+_SPACE_TOKEN = re.compile(rb"^(\d+)\t\s+(?=SPACE\t)", re.MULTILINE)
+NO_LEMMA = ("_", "", "<unknown>")
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,14 @@ class Layout:
     enhanced: int | None = None
     first_id: int = 1
     read_tag: Callable[[str], int] = tags.penn_tag
-    read_entity: Callable[[str], int] = tags.entity
+    read_entity: Callable[[str], int] = entities.entity
     vertical: bool = False  # <s> tags part the sentences, not blank lines
     spaces_separate: bool = False
 
 
 LAYOUTS = {
     "conllu": Layout(
-        10, 0, 1, 2, (3, 5), head=6, entity=9, enhanced=8, read_tag=tags.conllu_tag, read_entity=tags.misc_entity
+        10, 0, 1, 2, (3, 5), head=6, entity=9, enhanced=8, read_tag=tags.conllu_tag, read_entity=entities.misc_entity
     ),
     "corenlp": Layout(7, 0, 1, 2, (3, 3), head=5, entity=4),
     "pisa": Layout(6, 0, 1, 2, (3, 3), head=None, entity=4, enhanced=5, spaces_separate=True),
@@ -49,6 +51,7 @@ LAYOUTS = {
     # DepCC's ninth column is collapsed, not enhanced: it shares no argument, so the basic tree is read.
     "depcc": Layout(10, 0, 1, 2, (4, 4), head=6, entity=9, first_id=0),
 }
+LAYOUTS["conllup"] = LAYOUTS["conllu"]  # its columns are put in that order as it is read
 
 
 class _Sentences:
@@ -66,6 +69,7 @@ class _Sentences:
         ids = np.full(len(lines), _NOT_A_NUMBER)
         ids[whole] = grid.column(lines[whole], layout.id).map(_number, np.int32)
         is_word = ids != _NOT_A_WORD
+        self.other_lines = lines[~is_word]  # ranges of words, and empty nodes
         self.lines, self.number, whole = lines[is_word], ids[is_word] + 1 - layout.first_id, whole[is_word]
 
         opens = np.diff(np.cumsum(separator)[self.lines], prepend=-1) > 0
@@ -78,7 +82,7 @@ class _Sentences:
         self.count = len(starts)
         self.length = run_lengths(starts, len(opens))
         self.sentence = np.repeat(np.arange(self.count), self.length)
-        self._first_line = self.lines[starts]
+        self.first_line = self.lines[starts]
         self.faults: list[Fault] = []
         out_of_order = self.number != np.arange(len(opens)) - starts[self.sentence] + 1
         self.strike(
@@ -90,7 +94,7 @@ class _Sentences:
         struck = np.zeros(self.count, bool)
         for reason, bad in bad_tokens.items():
             found = np.unique(self.sentence[bad])
-            self.faults += [Fault(int(n), int(self._first_line[n]), reason) for n in found[~struck[found]]]
+            self.faults += [Fault(int(n), int(self.first_line[n]), reason) for n in found[~struck[found]]]
             struck[found] = True
         if struck.any():
             kept = ~struck[self.sentence]
@@ -107,6 +111,8 @@ def read_tokens(data: bytes, format: str, forms: bool = False, limit: int | None
     layout = LAYOUTS[format]
     grid = Grid(data.replace(b" ", b"\t") if layout.spaces_separate else data, layout.width)
     sentences = _Sentences(grid, layout, limit)
+    if sentences.faults and b"\tSPACE\t" in data and (mended := _SPACE_TOKEN.sub(rb"\1\t_\t_\t", data)) != data:
+        return read_tokens(mended, format, forms, limit)
     tree = None
     while tree is None:
         tree = _read_tree(grid, layout, sentences)
@@ -114,14 +120,11 @@ def read_tokens(data: bytes, format: str, forms: bool = False, limit: int | None
 
     lines = sentences.lines
     lemma = grid.column(lines, layout.lemma)
-    missing = np.flatnonzero(lemma.is_in(_NO_LEMMA))
+    missing = np.flatnonzero(lemma.is_in(NO_LEMMA))
     if len(missing):
         lemma = lemma.replace(missing, grid.column(lines[missing], layout.form).strings())
-    entity = np.zeros(len(lines), np.int8)
     tag = grid.column(lines, *layout.tag).map(layout.read_tag)
-    if layout.entity is not None:
-        names = np.flatnonzero(tag == tags.Tag.NAME)
-        entity[names] = grid.column(lines[names], layout.entity).map(layout.read_entity)
+    entity = _read_entities(grid, layout, sentences, np.flatnonzero(tag == tags.Tag.NAME))
     tokens = Tokens(
         sentence=sentences.sentence,
         number=sentences.number,
@@ -132,6 +135,7 @@ def read_tokens(data: bytes, format: str, forms: bool = False, limit: int | None
         entity=entity,
         enhanced=enhanced,
         sentence_count=sentences.count,
+        first_line=sentences.first_line,
         form=grid.column(lines, layout.form) if forms else None,
         faults=sorted(sentences.faults, key=lambda fault: fault.sentence),
     )
@@ -139,6 +143,20 @@ def read_tokens(data: bytes, format: str, forms: bool = False, limit: int | None
         conll2008.relabel(tokens, label)
     tokens.relation[head == np.arange(len(head))] = Rel.OTHER
     return tokens
+
+
+def _read_entities(grid: Grid, layout: Layout, sentences: _Sentences, names: Array) -> Array:
+    lines, entity = sentences.lines, np.zeros(len(sentences.lines), np.int8)
+    if layout.entity is None:
+        return entity
+    own = grid.column(lines[names], layout.entity)
+    entity[names] = own.map(layout.read_entity)
+    if entities.has_mentions(own):
+        entity[names] = np.maximum(entity[names], entities.mention_entities(grid.column(lines, layout.entity))[names])
+    # Stanza labels "Ana's" as a whole, on the line above `Ana`.
+    in_range = names[(entity[names] == 0) & (find(sentences.other_lines, lines[names] - 1) >= 0)]
+    entity[in_range] = grid.column(lines[in_range] - 1, layout.entity).map(layout.read_entity)
+    return entity
 
 
 def _read_tree(grid: Grid, layout: Layout, sentences: _Sentences) -> tuple[Array, Coded, EnhancedArcs | None] | None:

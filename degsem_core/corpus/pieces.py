@@ -25,7 +25,9 @@ class Piece:
     @cached_property
     def key(self) -> str:
         file = self.file
-        return fingerprint(file.url, file.size, file.stamp, file.format, file.encoding, self.start, self.end)
+        return fingerprint(
+            file.first_url or file.url, file.size, file.stamp, file.format, file.encoding, self.start, self.end
+        )
 
     @property
     def cost(self) -> int:
@@ -74,6 +76,7 @@ def pack(pieces: Iterable[Piece], shard_bytes: int) -> Iterator[Shard]:
         yield Shard(tuple(held))
 
 
-def trial_shards(files: Iterable[CorpusFile], limit: int) -> list[Shard]:
+def trial_shards(files: Iterable[CorpusFile]) -> list[Shard]:
     """One shard a source, read from its beginning and only as far as the limit."""
-    return [Shard(tuple(map(Piece, group)), limit) for _, group in groupby(files, key=lambda file: file.source)]
+    by_source = groupby(files, key=lambda file: (file.source, file.limit))
+    return [Shard(tuple(map(Piece, group)), limit) for (_, limit), group in by_source]

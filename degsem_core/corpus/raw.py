@@ -14,15 +14,16 @@ from degsem_core.base import limits
 from degsem_core.base.errors import DegsemError
 from degsem_core.corpus.bnc import read_bnc
 from degsem_core.corpus.files import open_utf8, reading, too_long
-from degsem_core.corpus.passages import Passage, fit_for_parser, paragraphs
+from degsem_core.corpus.passages import Passage, fit_for_parser, paragraphs, without_debris
 from degsem_core.corpus.pieces import Piece
 from degsem_core.corpus.wikipedia import read_dump
 
+_HTML_TAG = re.compile(r"</?[a-z]+( [^<>]*)?/?>")
 _PENN_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
 
 def read_passages(piece: Piece) -> Iterator[Passage]:
-    return READERS[piece.file.format](piece)
+    return (passage._replace(source=piece.file.url) for passage in READERS[piece.file.format](piece))
 
 
 def prose(passages: Iterable[Passage]) -> Iterator[Passage]:
@@ -31,9 +32,9 @@ def prose(passages: Iterable[Passage]) -> Iterator[Passage]:
         if passage.kind == "wikitext":
             from degsem_core.corpus.wikitext import strip_markup
 
-            yield from prose(map(Passage, strip_markup(passage.text)))
+            yield from prose(Passage(text, source=passage.source) for text in strip_markup(passage.text))
         else:
-            yield from fit_for_parser(passage)
+            yield from fit_for_parser(without_debris(passage))
 
 
 def _lines(piece: Piece) -> Iterator[str]:
@@ -46,8 +47,8 @@ def _lines(piece: Piece) -> Iterator[str]:
 
 
 def _document(text: str, title: object = None) -> Iterator[Passage]:
-    """A titled document is wikiextractor's, which repeats the title and leaves HTML entities."""
-    lines = (html.unescape(text) if title else text).strip().splitlines()
+    """A titled document is wikiextractor's, which repeats the title and leaves HTML entities and links."""
+    lines = (_HTML_TAG.sub("", html.unescape(text)) if title else text).strip().splitlines()
     repeats_title = title and lines and lines[0].strip() == html.unescape(str(title))
     return paragraphs(lines[1:] if repeats_title else lines)
 
@@ -60,7 +61,7 @@ def _read_wikiextractor(piece: Piece) -> Iterator[Passage]:
             title = html.unescape(opening[1])
         elif text and text != "</doc>":
             if text != title:
-                yield Passage(re.sub(r"</?[a-z]+( [^<>]*)?/?>", "", text))
+                yield Passage(_HTML_TAG.sub("", text))
             title = None
 
 

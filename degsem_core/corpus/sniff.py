@@ -7,7 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from degsem_core.base.errors import DegsemError
+from degsem_core.corpus import conllu_plus
+from degsem_core.corpus.annotation import check_annotation
 from degsem_core.corpus.files import CorpusFile, compression_of, decompressed, reading
+from degsem_core.corpus.parsed import LAYOUTS
 
 _SAMPLE_BYTES = 1 << 15
 _SAMPLE_LINES = 200
@@ -20,6 +23,7 @@ class _Sample:
         self.text = text.lstrip()
         self.lines = [line.rstrip(" \t") for line in re.split(r"[\r\n]+", text) if line.strip()][:_SAMPLE_LINES]
         self.rows = [line for line in self.lines if not re.match(r"#|</?\w[^\t]*>$", line)]
+        self.columns = [] if (named := conllu_plus.named_columns(text)) == conllu_plus.STANDARD else named
         self.vertical = bool(re.search(r"^<s[ >]", text, re.MULTILINE))
         self.counts_from_zero = sum(row.startswith("0\t") for row in self.rows) > 0.5 * sum(
             row.startswith("1\t") for row in self.rows
@@ -50,6 +54,7 @@ def _is_prose(sample: _Sample) -> bool:
 
 _TESTS: dict[str, Callable[[_Sample], bool]] = {
     "conllu": lambda s: s.mostly(_TEN_COLUMNS) and not s.counts_from_zero and not _lacks_heads(s),
+    "conllup": lambda s: bool(s.columns),
     "depcc": lambda s: s.mostly(_TEN_COLUMNS) and s.counts_from_zero,
     "corenlp": lambda s: s.mostly(rf"\d+(\t{_FIELD}){{4}}\t\d+\t{_FIELD}"),
     "pisa": lambda s: s.mostly(r"\d+([ \t][^ \t]+){4}[ \t][^ \t]+=\d+'*"),
@@ -83,10 +88,19 @@ def identify(file: CorpusFile) -> CorpusFile:
     sample = _Sample(text.removeprefix("\ufeff"))
     if not sample.lines or (not sample.rows and not sample.text.startswith("<") and _only_conllu_comments(sample)):
         return replace(file, format="")
-    fits = [name for name, test in _TESTS.items() if test(sample)]
+    fits = ["conllup"] if sample.columns else [name for name, test in _TESTS.items() if test(sample)]
+    has_words_second = fits in (["conllu"], ["corenlp"], ["depcc"]) or sample.columns[1:2] == ["FORM"]
+    if file.format == "unparsed-conll" and has_words_second:
+        fits = [file.format]
     if not fits and _is_prose(sample) and not _named_as_data(file.url):
         fits = ["text"]
-    return replace(file, format=_choose(file, fits), compression=compression)
+    format = _choose(file, fits)
+    if format == "conllup":
+        conllu_plus.check_columns(sample.columns, file.url)
+        sample.rows = conllu_plus.as_conllu("\n".join(sample.rows).encode(), sample.columns).decode().split("\n")
+    if format in LAYOUTS:
+        check_annotation(sample.rows, LAYOUTS[format], file.url)
+    return replace(file, format=format, compression=compression)
 
 
 def _only_conllu_comments(sample: _Sample) -> bool:
