@@ -59,12 +59,12 @@ class Workspace:
         settings: Mapping[str, Any],
         inputs: Sequence[Any],
         work: Callable[[Place], Facts],
-        version: int = 1,
+        version: int,
         has_bar: bool = True,
     ) -> Output:
         """Give the stage's output, after running `work` into a fresh folder if need be.
 
-        `version` is raised when the same inputs and settings come to give another output.
+        `version` is raised whenever the stage's own logic comes to give another output.
         """
         key = fingerprint(version, settings, inputs)
         current = read_output(self.root / name)
@@ -85,20 +85,19 @@ class Workspace:
                 stale.remove()
         return output
 
-    def plan(self, folder: Place, files: Sequence[CorpusFile], limit: int | None) -> tuple[list[Facts], list[Shard]]:
+    def plan(self, folder: Place, files: Sequence[CorpusFile]) -> tuple[list[Facts], list[Shard]]:
         """The reports of finished shards that still apply, and the shards that are left to do."""
         sizes = folder.sizes()
         reports = [(folder / name).read_json() for name in sorted(sizes) if name.startswith(f"{_DONE}/")]
         reports = [
             report for report in reports if all(sizes.get(name) == size for name, size in report["files"].items())
         ]
-        # What the parser wrote has no source, and was limited already.
-        trials = trial_shards([file for file in files if file.source], limit) if limit else []
+        trials = trial_shards([file for file in files if file.limit])
         finished = [report for report in reports if report["key"] in {shard.key for shard in trials}]
         trials = [shard for shard in trials if shard.key not in {report["key"] for report in finished}]
 
         shard_bytes = self.config.input.shard_bytes
-        whole = [file for file in files if not (limit and file.source)]
+        whole = [file for file in files if not file.limit]
         pieces = {piece.key: piece for file in whole for piece in cut(file, shard_bytes)}
         for report in reports:
             if report["limit"] is None and all(key in pieces for key in report["pieces"]):
@@ -119,8 +118,16 @@ class Workspace:
         shards = sorted(shards, key=lambda shard: -shard.cost)
         return self.cluster.map(label, share, task, shards, [shard.cost for shard in shards], tokens)
 
-    def sharded_folder(self, name: str, settings: Mapping[str, Any], version: int = 1) -> Place:
-        return self.root / name / fingerprint(version, settings)
+    def sharded_folder(
+        self, name: str, settings: Mapping[str, Any], version: int, files: Sequence[CorpusFile]
+    ) -> Place:
+        """Where a corpus is gone and cannot be read again, what an older version made of it stays in use."""
+        current, *older = (self.root / name / fingerprint(each, settings) for each in range(version, 0, -1))
+        for folder in [current, *older] if any(folder.exists() for folder in older) else ():
+            pending = {piece.file for shard in self.plan(folder, files)[1] for piece in shard.pieces}
+            if all(file.exists() for file in pending):
+                return folder
+        return current
 
     def sharded_stage(
         self,
@@ -129,10 +136,13 @@ class Workspace:
         files: Sequence[CorpusFile],
         work: Callable[[Shard, Place], Facts],
         summarise: Callable[[list[Facts]], Facts],
+        version: int,
     ) -> Output:
         """A stage that keeps each shard's output, so that it resumes and that new text alone is read."""
-        folder = self.sharded_folder(name, settings)
-        reports, shards = self.plan(folder, files, self.config.input.limit)
+        folder = self.sharded_folder(name, settings, version, files)
+        if folder.name != fingerprint(version, settings):
+            say(f"{name}: a corpus is gone, so what an older degsem made of it is kept as it is")
+        reports, shards = self.plan(folder, files)
         if shards:
             with self.cluster.stage(name):
                 reports += self.run_shards("", 1, folder, shards, work)

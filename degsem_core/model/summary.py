@@ -105,7 +105,10 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
             yield f"files skipped as stray or empty: {inputs['skipped']:,}"
             yield from (f"  {url}" for url in inputs["skipped_files"])
     if parsed := facts.get("parsed"):
-        yield f"characters parsed: {parsed['characters']:,}"
+        used = parsed.get("parser")
+        yield f"characters parsed: {parsed['characters']:,}" + (
+            " (by {name} {model} {release})".format(**used) if used else ""
+        )
     if events := facts.get("events"):
         yield from tally_lines(events["tally"], events["faults"])
     if graph := facts.get("graph"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Protocol
+from typing import Any, Protocol
 
 from degsem_core.base.errors import DegsemError, require
 from degsem_core.config import Parser as Settings
@@ -17,11 +17,18 @@ class Parser(Protocol):
 def resolve(settings: Settings) -> Settings:
     """The settings with a model named, after checking that it is installed. Nothing is loaded."""
     require(settings.name, settings.name)
-    if settings.name == "stanza":
-        from degsem_core.parsers.stanza_parser import find_model
-    else:
-        from degsem_core.parsers.spacy_models import find_model
-    return settings.model_copy(update={"model": find_model(settings.model)})
+    return settings.model_copy(update={"model": _models(settings).find_model(settings.model)})
+
+
+def identity(settings: Settings) -> dict[str, Any]:
+    """All that decides how some resolved settings parse a text."""
+    return settings.model_dump(exclude={"shard_characters"}) | {"release": _models(settings).release(settings.model)}
+
+
+def _models(settings: Settings) -> Any:
+    from degsem_core.parsers import spacy_models, stanza_parser
+
+    return stanza_parser if settings.name == "stanza" else spacy_models
 
 
 def nearest_installed(settings: Settings) -> Settings:

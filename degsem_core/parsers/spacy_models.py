@@ -1,6 +1,7 @@
 """Finding and installing spaCy's English models."""
 
 import importlib
+import json
 import re
 import shutil
 import subprocess
@@ -27,6 +28,12 @@ def find_model(model: str | None) -> str:
         wanted = model or PREFERRED[0]
         raise DegsemError(f"The spaCy model {wanted} is not installed. Run: degsem install-parser {wanted}")
     return found
+
+
+def release(model: str) -> str:
+    spec = find_spec(model) if model.isidentifier() else None
+    folder = Path(spec.origin).parent if spec and spec.origin else Path(model)
+    return str(json.loads((folder / "meta.json").read_text(encoding="utf-8"))["version"])
 
 
 def install(model: str) -> None:

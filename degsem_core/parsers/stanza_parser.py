@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from degsem_core.base.errors import DegsemError
+from degsem_core.base.storage import fingerprint
 from degsem_core.corpus.passages import Passage
 
 _BATCH_PASSAGES = 500
@@ -25,6 +26,14 @@ def find_model(model: str | None) -> str:
             )
         )
     return model or ""
+
+
+def release(model: str) -> str:
+    """Stanza's list of resources has each model's checksum."""
+    from stanza.resources.common import DEFAULT_MODEL_DIR
+
+    listing = Path(model or DEFAULT_MODEL_DIR).expanduser() / "resources.json"
+    return fingerprint(json.loads(listing.read_text(encoding="utf-8"))["en"])
 
 
 class StanzaParser:

@@ -19,10 +19,12 @@ from degsem_core.corpus.pieces import Shard
 from degsem_core.engine.counts import CountTable
 from degsem_core.engine.tables import appending
 from degsem_core.engine.workspace import Facts, Workspace, mark_done
+from degsem_core.events import rules
 from degsem_core.events.extract import Extraction, extract
+from degsem_core.model import sentences
 from degsem_core.stages.lemmas import LemmaWriter, pending_lemmas
 
-_TABLES = ("participants", "bystanders", "lexemes", "roles")
+_TABLES = ("participants", "bystanders", "sentences", "lexemes", "roles")
 _WORD = pa.dictionary(pa.int32(), pa.string())
 _SCHEMA = pa.schema({"sentence": pa.int64(), "head": pa.int32(), "token": pa.int32(), "lexeme": _WORD, "role": _WORD})
 
@@ -31,7 +33,7 @@ def extract_events(space: Workspace, files: Sequence[CorpusFile]) -> Output:
     config = space.config
     settings = config.model_dump(include={"sentences", "events"})
     work = partial(_extract_shard, config, pending_lemmas(space, files))
-    return space.sharded_stage("events", settings, files, work, partial(_summarise, config))
+    return space.sharded_stage("events", settings, files, work, partial(_summarise, config), rules.VERSION)
 
 
 class _EventWriter:
@@ -40,6 +42,7 @@ class _EventWriter:
         self._files = {table: f"{table}/{part_name(shard.key)}" for table in _TABLES}
         self._participants = open_files.enter_context(appending(folder / self._files["participants"], _SCHEMA))
         self._bystanders = open_files.enter_context(appending(folder / self._files["bystanders"], _SCHEMA))
+        self._sentences = open_files.enter_context(appending(folder / self._files["sentences"], sentences.SCHEMA))
         self._lexemes, self._roles = CountTable("lexeme"), CountTable("role")
         self._sizes = np.zeros(max_participants + 1, int)
         self._tally: Counter[str] = Counter()
@@ -48,6 +51,8 @@ class _EventWriter:
     def add(self, block: Block, found: Extraction) -> None:
         self._participants.append(found.table(first_sentence=self._tally["sentences read"]))
         self._bystanders.append(found.bystanders(first_sentence=self._tally["sentences read"]))
+        if len(found.head):  # so that each row group of the participants has one of the sentences
+            self._sentences.append(sentences.table(block, found, self._tally["sentences read"]))
         self._lexemes.add(found.word_lexeme.counts("lexeme"))
         self._roles.add(found.role.counts("role"))
         self._sizes += np.bincount(run_lengths(run_starts(found.head), len(found.head)), minlength=len(self._sizes))
@@ -71,7 +76,7 @@ def _extract_shard(config: Config, lemmas_of: Callable[[Shard], Place | None], s
     with ExitStack() as open_files:
         events = _EventWriter(shard, folder, open_files, config.events.max_participants)
         lemmas = lemma_folder and LemmaWriter(shard, lemma_folder, open_files)
-        for block in read_shard(shard, forms=bool(lemmas)):
+        for block in read_shard(shard, forms=True):
             found = extract(block.tokens, config.events)
             events.add(block, found.within(config.sentences))
             if lemmas:

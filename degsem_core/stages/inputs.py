@@ -17,6 +17,7 @@ from degsem_core.corpus.sniff import identify
 from degsem_core.engine.partitioning import batched
 from degsem_core.engine.workspace import Facts, Workspace, saved_config
 
+_VERSION = 1
 _FILES = "files.parquet"
 _STRAYS_NAMED = 20
 
@@ -73,7 +74,7 @@ def take_inventory(space: Workspace, sources: Sequence[Source], defaults: Input,
             "skipped_files": strays[:_STRAYS_NAMED],
         }
 
-    return space.stage("inputs", {}, [rows, strays], write, has_bar=False)
+    return space.stage("inputs", {}, [rows, strays], write, _VERSION, has_bar=False)
 
 
 def _identify(space: Workspace, files: list[CorpusFile], known: list[CorpusFile]) -> list[CorpusFile]:

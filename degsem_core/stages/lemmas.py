@@ -20,6 +20,7 @@ from degsem_core.corpus.tags import Rel, Tag
 from degsem_core.engine.counts import CountTable
 from degsem_core.engine.tables import appending
 from degsem_core.engine.workspace import Facts, Workspace
+from degsem_core.events import rules
 from degsem_core.events.extract import Extraction, extract
 
 # `nsubj` and `obj` give the distance from a verb to that argument, or 0. `gap` is 1 or 2 where the one or
@@ -40,13 +41,13 @@ def write_lemmas(space: Workspace, files: Sequence[CorpusFile]) -> Output:
 
     The events stage writes each shard's lemmas as it reads the shard, so this reads only what that did not.
     """
-    return space.sharded_stage("lemmas", {}, files, _write_shard, _summarise)
+    return space.sharded_stage("lemmas", {}, files, _write_shard, _summarise, rules.VERSION)
 
 
 def pending_lemmas(space: Workspace, files: Sequence[CorpusFile]) -> Callable[[Shard], Place | None]:
     """Tells where a shard's lemmas go, if none of them is written yet."""
-    folder = space.sharded_folder("lemmas", {})
-    shards = space.plan(folder, files, space.config.input.limit)[1]
+    folder = space.sharded_folder("lemmas", {}, rules.VERSION, files)
+    shards = space.plan(folder, files)[1]
     pending = {(piece.key, shard.limit) for shard in shards for piece in shard.pieces}
     return lambda shard: folder if all((piece.key, shard.limit) in pending for piece in shard.pieces) else None
 

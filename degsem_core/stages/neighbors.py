@@ -8,10 +8,12 @@ from degsem_core.engine.workspace import Facts, Workspace
 from degsem_core.model.lists import neighbor_table
 from degsem_core.model.vocabulary import Vocabulary
 
+_VERSION = 1
+
 
 def list_neighbors(space: Workspace, graph: Output) -> Output:
     settings = {"export": {"top_k": space.config.export.top_k}}
-    return space.stage("neighbors", settings, [graph.fingerprint], partial(_write, space, graph))
+    return space.stage("neighbors", settings, [graph.fingerprint], partial(_write, space, graph), _VERSION)
 
 
 def _write(space: Workspace, graph: Output, folder: Place) -> Facts:

@@ -15,6 +15,7 @@ from degsem_core.statistics.frame import graph_frame, graph_output, spark_url
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+_VERSION = 1
 # GraphFrames computes in the JVM, which the other stages set up merely to move bytes.
 _SPARK_SETTINGS = {"spark.driver.memory": "4g", "spark.driver.extraJavaOptions": QUIET_JVM}
 _READING_SHARE = 0.1
@@ -33,7 +34,7 @@ def graph_statistics(
     with Cluster(master, _SPARK_SETTINGS, spark) as cluster:
         space, work = Workspace(locate(out or folder), Config(), cluster), partial(_write, cluster, folder, top)
         with space.claimed():
-            return space.stage("statistics", {"statistics": {"top": top}}, [graph.fingerprint], work)
+            return space.stage("statistics", {"statistics": {"top": top}}, [graph.fingerprint], work, _VERSION)
 
 
 def _write(cluster: Cluster, folder: str | Path, top: int, target: Place) -> Facts:

@@ -91,6 +91,12 @@ class Model(Generic[Table]):
 
         return self._each("word", word, columns)
 
+    def examples(self, event: Texts, top: int = 10) -> Table:
+        """Corpus sentences that have these words in one event, with their files. It needs the build's folder."""
+        from degsem.queries.examples import examples
+
+        return self._each("query", event, lambda text: examples(self.knowledge, text, _at_least_one(top)))
+
     def _cue(self, text: str, role: str | None) -> Word:
         return self.lexicon.word(text, default_class(role), role) if role else self.lexicon.any_class(text)
 

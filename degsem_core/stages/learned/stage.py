@@ -16,6 +16,7 @@ from degsem_core.stages.learned.held_out import HeldOut
 from degsem_core.stages.learned.inputs import Inputs, network_roles
 from degsem_core.stages.learned.sample import Sample
 
+_VERSION = 1
 _BATCHES = (64, 1024)  # the smallest and the largest
 _FEWEST_STEPS, _ENOUGH_STEPS = 400, 800
 _SMALL_SAMPLE, _PASSES_IF_SMALL = 1_500_000, 3  # a sample is gone through again until so many examples are seen
@@ -28,7 +29,7 @@ def learn(space: Workspace, events: Output, graph: Output, words: Output, corpus
     settings = space.config.model_dump(include={"learned", "vocabulary"})
     # Of the graph only the vocabulary is read, so its other settings are no reason to train again.
     inputs = [output and output.fingerprint for output in (events, words, corpus)]
-    return space.stage("learned", settings, inputs, partial(_learn, space, events, graph, words, corpus))
+    return space.stage("learned", settings, inputs, partial(_learn, space, events, graph, words, corpus), _VERSION)
 
 
 def _learn(

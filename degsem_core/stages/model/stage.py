@@ -9,7 +9,7 @@ import numpy as np
 
 from degsem_core.base.arrays import unit
 from degsem_core.base.errors import DegsemError
-from degsem_core.base.manifest import FORMAT_VERSION, Output
+from degsem_core.base.manifest import Output
 from degsem_core.base.storage import Place
 from degsem_core.engine.cluster import Cluster
 from degsem_core.engine.scratch import scratch_in
@@ -24,6 +24,7 @@ from degsem_core.stages.model.event_space import ByNode, write_joined_space, wri
 from degsem_core.stages.model.lexicon import gather_lexicon
 from degsem_core.stages.model.profiles import factorise_graph, find_marginals
 
+_VERSION = 2
 _HOLD_TABLES = ("graph", "neighbors", "phrases")
 
 
@@ -32,7 +33,7 @@ def export_model(space: Workspace, stages: Mapping[str, Output]) -> Output:
     if "parsed" in stages:
         settings |= stages["parsed"].settings
     inputs = [stage.fingerprint for stage in stages.values()]
-    return space.stage("model", settings, inputs, partial(_export, space, stages), FORMAT_VERSION)
+    return space.stage("model", settings, inputs, partial(_export, space, stages), _VERSION)
 
 
 def _export(space: Workspace, stages: Mapping[str, Output], folder: Place) -> Facts:

@@ -29,6 +29,7 @@ from degsem_core.model.layout import read_space
 from degsem_core.model.phrases import phrase_table
 from degsem_core.stages.phrases.text import Text
 
+_VERSION = 1
 _STOP_WORD_SHARE = 1e-3  # of the corpus; such words would make every context alike
 _STOP_WORD_COUNT = 1000
 _SLICES_A_BUCKET = 8
@@ -39,7 +40,7 @@ def gather_phrases(space: Workspace, lemmas: Output, vectors: Output) -> Output 
         return None
     settings = space.config.model_dump(include={"phrases", "vocabulary"})
     inputs = [lemmas.fingerprint, vectors.fingerprint]
-    return space.stage("phrases", settings, inputs, partial(_gather, space, lemmas, vectors))
+    return space.stage("phrases", settings, inputs, partial(_gather, space, lemmas, vectors), _VERSION)
 
 
 def _gather(space: Workspace, lemmas: Output, vectors: Output, folder: Place) -> Facts:

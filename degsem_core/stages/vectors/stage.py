@@ -15,6 +15,8 @@ from degsem_core.stages.vectors import importing
 from degsem_core.stages.vectors.cooccurrence import train_svd
 from degsem_core.stages.vectors.sgns import train_sgns
 
+_IMPORTING_VERSION, _TRAINING_VERSION = 1, 1
+
 
 def _save(space: Space, folder: Place) -> Facts:
     write_space(space, folder)
@@ -29,14 +31,16 @@ def import_vectors(space: Workspace) -> Output | None:
     def work(folder: Place) -> Facts:
         return _save(importing.import_vectors(source), folder)
 
-    return space.stage("imported", {"vectors": {"source": source}}, importing.identity(source), work)
+    return space.stage(
+        "imported", {"vectors": {"source": source}}, importing.identity(source), work, _IMPORTING_VERSION
+    )
 
 
 def train_vectors(space: Workspace, lemmas: Output) -> Output:
     settings = space.config.model_dump(
         include={"vectors", "vocabulary"}, exclude={"vectors": {"source", "second_space"}}
     )
-    return space.stage("vectors", settings, [lemmas.fingerprint], partial(_train, space, lemmas))
+    return space.stage("vectors", settings, [lemmas.fingerprint], partial(_train, space, lemmas), _TRAINING_VERSION)
 
 
 def _train(space: Workspace, lemmas: Output, folder: Place) -> Facts:

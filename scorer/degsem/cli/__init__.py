@@ -11,6 +11,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Build": [builder("model"), building.events, building.info, stats, building.demo, building.install_parser],
     "Ask": [
         querying.neighbors,
+        querying.examples,
         querying.similarity,
         querying.expect,
         querying.fit,

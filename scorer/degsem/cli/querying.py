@@ -43,6 +43,16 @@ def neighbors(
     show(open_model(folder).neighbors(word, role, target, top, similar, placeholders), as_json)
 
 
+def examples(
+    folder: Folder,
+    event: Annotated[str, typer.Argument(help='Words with roles, such as "arrest:root thief:obj".')],
+    top: Top = 10,
+    as_json: Json = False,
+) -> None:
+    """Show the corpus sentences behind a count, and their files."""
+    show(open_model(folder).examples(event, top), as_json)
+
+
 def _items(first: str | None, second: str | None, pairs: Path | None) -> tuple[Any, Any]:
     from degsem.reading.stimuli import read_pairs
 
