@@ -67,7 +67,7 @@ def test_a_parser_is_needed_only_for_raw_text(build, toy_corpus, tmp_path):
     assert build(toy_corpus, tmp_path / "out", "events", parser__model="xx_absent")["events"].facts["tally"]["events"]
     (tmp_path / "text").write_text("Some prose.")
     with pytest.raises(DegsemError, match="Run: degsem install-parser xx_absent"):
-        build(tmp_path / "text", tmp_path / "out", parser__model="xx_absent")
+        build(tmp_path / "text", tmp_path / "out", add=True, parser__model="xx_absent")
 
 
 @pytest.mark.slow
@@ -98,3 +98,30 @@ def test_every_english_sample_reaches_a_graph(build, demo_folder, tmp_path, samp
     )
     assert outputs["graph"].facts["tables"]["pairs"]["rows"] >= 2
     assert outputs["events"].facts["tally"]["sentences dropped: malformed"] == 0
+
+
+def test_a_recogniser_that_listens_to_the_shared_network_sees_whole_texts(demo_folder, tmp_path):
+    """As en_core_web_trf's does. This one is trained on the spot."""
+    import spacy
+    from spacy.training import Example
+
+    nlp = spacy.load("en_core_web_md", exclude=["ner"])
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 96, "upstream": "tok2vec"}
+    recogniser = nlp.add_pipe("ner", config={"model": {"tok2vec": listener}})
+    text, entities = "Then Obama visited the factory in Chicago.", [(5, 10, "PERSON"), (34, 41, "GPE")]
+    examples = [Example.from_dict(nlp.make_doc(text), {"entities": entities})]
+    recogniser.initialize(lambda: examples, nlp=nlp)
+    nlp._link_components()
+    optimiser, frozen = nlp.create_optimizer(), [name for name in nlp.pipe_names if name != "ner"]
+    for _ in range(30):
+        nlp.update(examples, sgd=optimiser, exclude=frozen, annotates=["tok2vec"])
+    nlp.to_disk(tmp_path)
+    [conllu] = parsers.load(Parser(model=str(tmp_path))).parse([Passage(text)])
+    assert [line.split("\t")[9] for line in conllu.decode().split("\n") if "NER" in line] == ["NER=PERSON", "NER=GPE"]
+
+
+def test_the_summary_counts_prose_and_not_markup(build, demo_folder, tmp_path):
+    (tmp_path / "wiki.xml").write_text(dump(page("The <b>farmer</b> sold the [[cow]].<ref>{{cite|A long note}}</ref>")))
+    assert build(tmp_path / "wiki.xml", tmp_path / "out", "parse")["parsed"].facts["characters"] == len(
+        "The farmer sold the cow."
+    )

@@ -43,15 +43,24 @@ def nearest_installed(settings: Settings) -> Settings:
     raise errors[0]
 
 
+def card_count(settings: Settings) -> int:
+    """The GPUs of this machine that the parser would use."""
+    if settings.name != "stanza":
+        return 0
+    import torch
+
+    return int(torch.cuda.device_count())
+
+
 @cache
-def load(settings: Settings) -> Parser:
-    """Cached, so that a Spark worker loads its model once."""
+def load(settings: Settings, card: int | None = None) -> Parser:
+    """Cached, so that a Spark worker loads its model once. `card` is the GPU that Stanza is to use."""
     settings = resolve(settings)
     assert settings.model is not None
     if settings.name == "stanza":
         from degsem_core.parsers.stanza_parser import StanzaParser
 
-        return StanzaParser(settings.model, settings.entities)
+        return StanzaParser(settings.model, settings.entities, card)
     from degsem_core.parsers.spacy_parser import SpacyParser
 
     return SpacyParser(settings.model, settings.entities)

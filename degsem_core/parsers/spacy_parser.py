@@ -13,20 +13,22 @@ from spacy.tokens import Doc
 from degsem_core.base.arrays import Array, run_lengths
 from degsem_core.base.columns import glue
 from degsem_core.corpus.passages import Passage
+from degsem_core.parsers.spacy_names import Recogniser
 from degsem_core.parsers.spacy_rules import COMPONENTS, Rules
+from degsem_core.parsers.spacy_speed import speed_up
 
 # Small batches keep the network's activations in the processor's cache.
 _BATCH_CHARACTERS = 12_000
-_COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "HEAD", "DEP", "SENT_START", "SPACY"]
-_ORTH, _LEMMA, _POS, _TAG, _HEAD, _DEP, _SENT_START, _SPACY = range(len(_COLUMNS))
-_NAME_CONTEXT = 3  # tokens on each side of a proper noun that the entity recogniser is shown
+_COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "HEAD", "DEP", "SENT_START", "ENT_TYPE"]
+_ORTH, _LEMMA, _POS, _TAG, _HEAD, _DEP, _SENT_START, _ENT_TYPE = range(len(_COLUMNS))
 
 
 class SpacyParser:
     def __init__(self, model: str, entities: bool) -> None:
         self._nlp = spacy.load(model, exclude=[] if entities else ["ner"])
-        self._ner = self._nlp.get_pipe("ner") if "ner" in self._nlp.pipe_names else None
-        self._rules = Rules(self._nlp)
+        speed_up(self._nlp)
+        self._rules, self._recogniser = Rules(self._nlp), Recogniser.of(self._nlp)
+        self._apart = [*COMPONENTS, "ner"] if self._recogniser else COMPONENTS
 
     def parse(self, passages: Sequence[Passage]) -> list[bytes]:
         batch = np.cumsum([len(passage.text) for passage in passages]) // _BATCH_CHARACTERS
@@ -34,11 +36,11 @@ class SpacyParser:
         return [conllu for start, stop in pairwise(edges) for conllu in self._parse_batch(passages[start:stop])]
 
     def _parse_batch(self, passages: Sequence[Passage]) -> list[bytes]:
-        docs = list(self._nlp.pipe(map(self._tokenise, passages), disable=["ner", *COMPONENTS]))
+        docs = list(self._nlp.pipe(map(self._tokenise, passages), disable=self._apart))
         table = np.concatenate([doc.to_array(_COLUMNS) for doc in docs])
         doc_starts = np.cumsum([0, *map(len, docs)])
         table[:, [_LEMMA, _POS, _TAG]] = self._rules.apply(docs)
-        lines = self._lines(table, self._entities(table))
+        lines = self._lines(table, self._entities(docs, table))
         texts = pc.binary_join(pa.ListArray.from_arrays(doc_starts.astype(np.int32), lines), "")
         return texts.cast(pa.binary()).to_pylist()
 
@@ -50,25 +52,10 @@ class SpacyParser:
             doc.from_array(["SENT_START"], starts.astype(np.uint64))
         return doc
 
-    def _entities(self, table: Array) -> Array:
-        """Only proper nouns take an entity label, so the recogniser sees just the words around them."""
-        labels = np.zeros(len(table), np.uint64)
-        is_name = table[:, _POS] == PROPN
-        if self._ner is None or not is_name.any():
-            return labels
-        opens = table[:, _SENT_START] == 1
-        sentence = np.cumsum(opens)
-        near = is_name.copy()
-        for step in range(1, _NAME_CONTEXT + 1):
-            same = sentence[step:] == sentence[:-step]
-            near[step:] |= is_name[:-step] & same
-            near[:-step] |= is_name[step:] & same
-        rows = np.flatnonzero(near)
-        excerpts = []
-        for part in np.split(rows, np.flatnonzero(np.diff(sentence[rows])) + 1):
-            words = [self._nlp.vocab.strings[orth] for orth in table[part, _ORTH].tolist()]
-            excerpts.append(Doc(self._nlp.vocab, words=words, spaces=table[part, _SPACY].astype(bool).tolist()))
-        labels[rows] = np.concatenate([doc.to_array("ENT_TYPE") for doc in self._ner.pipe(excerpts, batch_size=1000)])
+    def _entities(self, docs: Sequence[Doc], table: Array) -> Array:
+        labels, is_name = table[:, _ENT_TYPE], table[:, _POS] == PROPN
+        if self._recogniser:
+            labels = self._recogniser.labels(docs, is_name, table[:, _ORTH], table[:, _SENT_START] == 1)
         return np.where(is_name, labels, 0)
 
     def _strings(self, hashes: Array, prefix: str = "") -> pa.Array:

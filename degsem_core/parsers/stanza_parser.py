@@ -37,7 +37,7 @@ def release(model: str) -> str:
 
 
 class StanzaParser:
-    def __init__(self, folder: str, entities: bool) -> None:
+    def __init__(self, folder: str, entities: bool, card: int | None) -> None:
         import stanza
         from stanza.resources.common import DEFAULT_MODEL_DIR
 
@@ -51,7 +51,7 @@ class StanzaParser:
             dir=folder,
             processors=",".join([*wanted, *(["ner"] if entities else [])]),
             download_method=None,
-            use_gpu=True,
+            device=None if card is None else f"cuda:{card}",
             logging_level="ERROR",
         )
 
