@@ -1,5 +1,7 @@
 import bz2
 import gzip
+import pickle
+from itertools import product
 
 import numpy as np
 import pytest
@@ -48,20 +50,20 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 def test_formats(tmp_path, name):
     WRITERS[name](tmp_path / name)
-    space = import_vectors(str(tmp_path / name))
+    space, _ = import_vectors("gensim:" * name.startswith("gensim") + str(tmp_path / name))
     assert np.array_equal(space.take(space.rows(["book/N", "read/V", "café/N"])), VALUES)
 
 
 @pytest.mark.parametrize(("noun", "verb"), [("book/N", "book/V"), ("book-n", "book-v"), ("Book_NOUN", "book_VERB")])
 def test_keys_may_carry_a_class(tmp_path, noun, verb):
     (tmp_path / "v").write_text(f"{noun} 1 0\n{verb} 0 1\n")
-    space = import_vectors(str(tmp_path / "v"))
+    space, _ = import_vectors(str(tmp_path / "v"))
     assert space.take(space.rows(["book/N", "book/V", "book/J"])).tolist() == [[1, 0], [0, 1], [0, 0]]
 
 
 def test_odd_keys(tmp_path):
     (tmp_path / "v").write_text("Apple 1 1\napple 2 2\nRome 3 3\nhot dog 4 4\nvitamin-a 5 5\nnan 6 6\n1984 7 7\n")
-    space = import_vectors(str(tmp_path / "v"))
+    space, _ = import_vectors(str(tmp_path / "v"))
     rows = space.rows([f"{word}/N" for word in ("apple", "rome", "hot_dog", "vitamin-a", "nan", "1984")])
     assert space.take(rows)[:, 0].tolist() == [2, 3, 4, 5, 6, 7]
 
@@ -74,12 +76,53 @@ def test_odd_keys(tmp_path):
         ("9 3\n" + GLOVE, "promises 9"),
         (GLOVE + "x 1 nan 1", "not finite"),
         ("Some prose.", "line 1"),
+        ("/m/0abc 1 2\n", "no plain words, but such as '/m/0abc'"),
+        ("\xba\x16\x4f\x2f\x0c\0", r"whole fastText model\. Give the \.vec"),
+        ("PK\x03\x04\0", "zip archive"),
+        ("\x89HDF\0\x01", "binary, but not in word2vec's format"),
+        ("3 3\nbook \0\0\0\0", "truncated"),
     ],
 )
 def test_bad_files(tmp_path, content, message):
-    (tmp_path / "v").write_text(content)
+    (tmp_path / "v").write_bytes(content.encode("latin-1"))
     with pytest.raises(DegsemError, match=message):
         import_vectors(str(tmp_path / "v"))
+
+
+def test_a_pickle_is_loaded_only_when_asked_for_by_name(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "sprung").mkdir, ()
+
+    (tmp_path / "vectors.txt").write_bytes(pickle.dumps(Trap()))
+    with pytest.raises(DegsemError, match=f"--vectors gensim:{tmp_path}/vectors.txt"):
+        import_vectors(str(tmp_path / "vectors.txt"))
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_keys_that_are_no_words_are_counted_and_concepts_are_words(tmp_path):
+    (tmp_path / "v").write_bytes("4 2\n/c/en/book 1 2\n\xa0 3 4\npen 5 6\n".encode() + b"caf\xe9 7 8\n")
+    space, skipped = import_vectors(str(tmp_path / "v"))
+    assert (space.take(space.rows(["book/N", "pen/N"])).tolist(), skipped) == ([[1, 2], [5, 6]], 2)
+
+
+def binary(words, values):
+    records = (word.encode() + b" " + row.tobytes() + b"\n" for word, row in zip(words, values, strict=True))
+    return b"%d %d\n" % values.shape + b"".join(records)
+
+
+def test_a_binary_key_with_a_space_is_refused(tmp_path):
+    (tmp_path / "v").write_bytes(binary(["book", "ice cream", "pen"], VALUES))
+    with pytest.raises(DegsemError, match="from the key 'ice' on"):
+        import_vectors(str(tmp_path / "v"))
+
+
+def test_a_binary_record_may_end_where_a_buffer_does(tmp_path):
+    words = ["".join(letters) for letters in product("abcdefghijklmnopqrstuvwxyz", repeat=2)]
+    values = np.ones((len(words), 511), np.float32)  # records of 2,048 bytes
+    words[0] += "z" * (2048 - len("676 511\n"))
+    (tmp_path / "v").write_bytes(binary(words, values))
+    assert len(import_vectors(str(tmp_path / "v"))[0].keys) == len(words) - 1, "all but the overlong first"
 
 
 @pytest.mark.parametrize("method", ["svd", "sgns"])

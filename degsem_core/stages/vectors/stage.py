@@ -15,7 +15,7 @@ from degsem_core.stages.vectors import importing
 from degsem_core.stages.vectors.cooccurrence import train_svd
 from degsem_core.stages.vectors.sgns import train_sgns
 
-_IMPORTING_VERSION, _TRAINING_VERSION = 1, 1
+_IMPORTING_VERSION, _TRAINING_VERSION = 2, 1
 
 
 def _save(space: Space, folder: Place) -> Facts:
@@ -29,7 +29,8 @@ def import_vectors(space: Workspace) -> Output | None:
         return None
 
     def work(folder: Place) -> Facts:
-        return _save(importing.import_vectors(source), folder)
+        vectors, skipped = importing.import_vectors(source)
+        return _save(vectors, folder) | {"skipped": skipped}
 
     return space.stage(
         "imported", {"vectors": {"source": source}}, importing.identity(source), work, _IMPORTING_VERSION
