@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from degsem_core.base.errors import require, unknown
+from degsem_core.base.errors import DegsemError, require, unknown
 from degsem_core.base.manifest import Output
 from degsem_core.base.storage import locate
 from degsem_core.config import Config, Source
@@ -20,6 +20,7 @@ from degsem_core.stages.learned.stage import learn
 from degsem_core.stages.model.stage import export_model
 from degsem_core.stages.neighbors import list_neighbors
 from degsem_core.stages.phrases.stage import gather_phrases
+from degsem_core.stages.vectors.importing import absolute_source
 from degsem_core.stages.vectors.stage import import_vectors, train_vectors
 
 if TYPE_CHECKING:
@@ -108,10 +109,12 @@ def build(
     add: bool = False,
     spark: "SparkSession | None" = None,
     partitioning: Partitioning | None = None,
+    replace: bool = False,
 ) -> dict[str, Output]:
     """Bring the build in `out` up to date as far as a stage, and give each stage's output.
 
-    With no corpora and no sources in the config, the build's own are used. `add` keeps them beside the new.
+    With no corpora and no sources in the config, the build's own are used. `add` keeps them beside the new,
+    and `replace` drops them.
     `spark` is your own session, which is left running.
     """
     require("pyspark", "build")
@@ -120,18 +123,21 @@ def build(
     config = config or Config()
     for module in ("jax", "optax") if until == "model" and config.learned.enabled else ():
         require(module, "build")  # now, and not after hours of parsing
+    if add and replace:
+        raise DegsemError("Give either --add or --replace.")
     sources = [*config.sources, *(Source(path=str(corpus)) for corpus in corpora)]
     with Cluster(master, spark=spark, partitioning=partitioning) as cluster:
         space = Workspace(locate(out), _as_saved(config), cluster)
         with space.claimed(), inputs.undone_if_refused(space):
-            stages = _Stages(space, inputs.take_inventory(space, sources, config.input, add))
+            stages = _Stages(space, inputs.take_inventory(space, sources, config.input, add, replace))
             space.save_config()
             getattr(stages, until)
             return stages.finished()
 
 
 def _as_saved(config: Config) -> Config:
-    """Sources, formats and encodings go to the inventory, so that a corpus added later does not inherit them."""
+    """Formats, encodings and limits go to the inventory, so that a corpus added later does not inherit them."""
     source = config.vectors.source
-    full = source if source is None or source.startswith("spacy:") else locate(source).url
-    return config.updated({"sources": [], "input.format": None, "input.encoding": "utf-8", "vectors.source": full})
+    full = source and absolute_source(source)
+    inherited: dict[str, object] = {"sources": [], "input.format": None, "input.encoding": "utf-8", "input.limit": None}
+    return config.updated({**inherited, "vectors.source": full})

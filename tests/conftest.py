@@ -40,7 +40,7 @@ def spark(spark_context):
 
 @pytest.fixture(scope="session")
 def build(spark_context):
-    def build(corpora, out, until="model", add=False, partitioning=None, **changes):
+    def build(corpora, out, until="model", add=False, replace=False, partitioning=None, **changes):
         """Training takes seconds even on a toy, so it is left to the tests that ask for it."""
         changes = {"vocabulary.min_count": 1, "learned.enabled": False} | {
             key.replace("__", "."): value for key, value in changes.items()
@@ -51,6 +51,7 @@ def build(spark_context):
             Config().updated(changes),
             until,
             add=add,
+            replace=replace,
             partitioning=partitioning,
         )
 

@@ -16,6 +16,7 @@ import s3fs
 
 import degsem
 from corpora import TOY_SENTENCES, conllu
+from degsem_core.base.storage import Place
 from processes import BIN, DEGSEM, ROOT, environment, free_port, is_listening, run, started, succeed, wait_for
 
 SPARK_CLASS = Path(pyspark.__file__).parent / "bin/spark-class"
@@ -148,3 +149,29 @@ def test_each_job_runs_alone_under_spark_submit(tmp_path):
         )
         assert (tmp_path / "out" / stage / "manifest.json").exists()
     assert degsem.load(tmp_path / "out").neighbors("read/V", "root", "obj")["count"][0] == 20
+
+
+def test_s3s_buckets_folders_and_brackets(s3, toy_corpus):
+    system, variables = s3
+    build, env = [*DEGSEM, "build", "s3://bucket/in [1]", "--until", "events", "--out"], environment(**variables)
+    system.pipe("bucket/in [1]/toy.conllu", toy_corpus.read_bytes())
+    assert "There is no bucket bukcet" in run(*build, "s3://bukcet/out", env=env).stderr
+    assert not system.exists("bukcet")
+
+    system.call_s3("put_object", Bucket="bucket", Key="out [1]/")  # as the console makes a folder
+    system.pipe("bucket/out 1/events/mine", b"mine")
+    for distance in (5, 6):
+        assert "events: 115" in succeed(
+            *build, "s3://bucket/out [1]", "--set", f"events.max_distance={distance}", env=env
+        )
+    assert (len(system.ls("bucket/out [1]/events")), system.cat("bucket/out 1/events/mine")) == (2, b"mine")
+
+
+def test_an_object_is_uploaded_once_and_only_if_it_is_whole(s3, monkeypatch):
+    system, _ = s3
+    monkeypatch.setattr(Place, "resolve", lambda place: (system, place.url.removeprefix("s3://")))
+    monkeypatch.setattr(system, "mv", None)
+    with pytest.raises(ZeroDivisionError), Place("s3://bucket/whole/a").create() as file:
+        file.write(b"half"), 1 / 0
+    Place("s3://bucket/whole/b").write_json(1)
+    assert system.find("bucket/whole") == ["bucket/whole/b"]

@@ -1,6 +1,5 @@
 """From a count to its sentences, and from a changed rule or parser to a new build."""
 
-import json
 import shutil
 
 import pytest
@@ -70,5 +69,5 @@ def test_a_build_never_mixes_two_parsers(build, demo_folder, tmp_path, monkeypat
         True,
         4 * len("The  ate the grass in the field.") + len("cowgoathenhorse"),
     )
-    assert json.loads((upgraded / "parser.json").read_text())["release"] == "9.0"
+    assert upgraded.facts["parser"]["release"] == "9.0"
     assert len(list((tmp_path / "out").glob(f"parsed/{first.folder.name}/conllu/*"))) == 3

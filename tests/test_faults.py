@@ -41,7 +41,7 @@ def test_killing_the_driver_in_each_stage(build, toy_folder, tmp_path):
     for stage in ("parsed", "events", "graph", "vectors", "phrases", "neighbors", "learned", "model"):
         before = set((out / stage).rglob("*"))
         with started(
-            *DEGSEM, "build", corpus, "--out", out, *SETTINGS, "--set", "parser.shard_characters=1500"
+            *DEGSEM, "build", corpus, "--out", out, "--replace", *SETTINGS, "--set", "parser.shard_characters=1500"
         ) as process:
             wait_for(partial(has_begun_writing, out / stage, before))
             assert process.poll() is None
@@ -49,7 +49,7 @@ def test_killing_the_driver_in_each_stage(build, toy_folder, tmp_path):
         if stage == "parsed":
             finished = {path: path.stat().st_mtime_ns for path in out.rglob("*.conllu")}
 
-    build(corpus, out, **changes)
+    build(corpus, out, replace=True, **changes)
     build(corpus, tmp_path / "undisturbed", **changes)
     assert_same(answers(out)[:1], answers(tmp_path / "undisturbed")[:1])
     assert {path: path.stat().st_mtime_ns for path in finished} == finished

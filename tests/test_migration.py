@@ -101,7 +101,7 @@ def test_a_build_opens_and_takes_another_corpus(cli, spark_context, released, tm
 
 def test_building_again_upgrades_without_reading_or_training_vectors(cli, spark_context, released, tmp_path):
     done = cli("build", "--out", shutil.copytree(released[0], tmp_path / "build"))
-    assert all(f"{stage}: up to date" in done.err for stage in ("events", "lemmas", "imported", "vectors", "phrases"))
+    assert all(f"{stage}: up to date" in done.err for stage in ("events", "lemmas", "vectors")), done.err
     assert cli("info", tmp_path / "build", "--json").json["format_version"] == 2
 
 

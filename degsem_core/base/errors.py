@@ -9,6 +9,10 @@ class DegsemError(Exception):
     """Bad input or a missing piece. The message gives the cause and the next step."""
 
 
+class SparkFailed(DegsemError):
+    """A fault that no input explains. Its cause has the whole traceback."""
+
+
 def suggest(wrong: str, choices: Iterable[str], spell: Callable[[str], str] = str) -> str:
     """A sentence that offers the nearest choices, with a leading space; empty if none is near."""
     near = get_close_matches(wrong, list(choices), n=3)

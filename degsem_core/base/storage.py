@@ -5,12 +5,14 @@ Opening a local model needs neither fsspec nor Arrow, whose imports would take l
 
 from __future__ import annotations
 
+import glob
 import hashlib
 import io
 import json
 import math
 import mmap
 import os
+import re
 import shutil
 import tempfile
 import uuid
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     import pyarrow.parquet as pq
     from fsspec import AbstractFileSystem
 
+_ONE_SLASH = re.compile(r"^(hdfs|viewfs|dbfs):/(?!/)")  # as Hadoop writes a path on its default file system
+
 
 def fingerprint(*parts: Any) -> str:
     text = json.dumps(parts, sort_keys=True, default=lambda section: section.model_dump())
@@ -37,8 +41,15 @@ def fingerprint(*parts: Any) -> str:
 
 def locate(location: str | Path) -> Place:
     """A place that means the same on an executor, whatever its working folder."""
-    text = str(location).removeprefix("file://")
+    text = re.sub(r"^file:(//(localhost)?)?(?=/)", "", str(location))
+    text = _ONE_SLASH.sub(r"\1:///", text)
     return Place(text.rstrip("/") if "://" in text else Path(text).expanduser().resolve().as_posix())
+
+
+def stamp(info: Mapping[str, Any]) -> str:
+    """From fsspec's description of a file: something that changes whenever its content may have."""
+    over_http = [info["Last-Modified"]] if "Last-Modified" in info else []
+    return fingerprint([str(info.get(key)) for key in ("mtime", "ETag", "etag", "LastModified")] + over_http)
 
 
 @dataclass(frozen=True, order=True)
@@ -65,6 +76,11 @@ class Place:
     def is_local(self) -> bool:
         return "://" not in self.url
 
+    @property
+    def is_on_s3(self) -> bool:
+        """It has no folders and no cheap move, and shows an object only once it is whole."""
+        return self.url.startswith(("s3://", "s3a://"))
+
     def resolve(self) -> tuple[AbstractFileSystem, str]:
         import fsspec
 
@@ -73,7 +89,7 @@ class Place:
         try:
             # Other machines write here too, so a cached listing would be wrong.
             return fsspec.url_to_fs(self.url, use_listings_cache=False)
-        except (ImportError, ValueError) as error:
+        except (ImportError, ValueError, TypeError) as error:
             raise DegsemError(f"Cannot open {self}: {error}") from None
 
     def exists(self) -> bool:
@@ -86,7 +102,8 @@ class Place:
     def children(self) -> list[Place]:
         system, path = self.resolve()
         entries = system.ls(path, detail=False) if system.isdir(path) else []
-        return sorted(self / entry.rstrip("/").rpartition("/")[2] for entry in entries)
+        # A folder that was made in S3's console is an empty object, which lists itself.
+        return sorted({self / name.rpartition("/")[2] for entry in entries if (name := entry.rstrip("/")) != path})
 
     def size(self) -> int:
         return Path(self.url).stat().st_size if self.is_local else self._ask("size")
@@ -95,32 +112,58 @@ class Place:
         """The size of each finished file below this folder, by its path within it."""
         system, path = self.resolve()
         found = system.find(path, detail=True)
-        return {name[len(path) + 1 :]: info["size"] for name, info in found.items() if not name.endswith(".draft")}
+        return {
+            name[len(path) + 1 :]: info["size"] for name, info in found.items() if not name.endswith((".draft", "/"))
+        }
 
     def remove_drafts(self) -> None:
         """Clear what a killed writer left."""
         system, path = self.resolve()
         for name in system.find(path):
             if name.endswith(".draft"):
-                system.rm(name)
+                system.rm_file(name)
 
     def copy_to(self, target: Place) -> None:
         with self.open() as source, target.create() as copy:
             shutil.copyfileobj(source, copy, 1 << 22)
 
     def remove(self) -> None:
-        if self.exists():
-            self._ask("rm", recursive=True)
+        system, path = self.resolve()
+        if self.is_on_s3 and glob.has_magic(path):  # or its brackets would be taken for a pattern
+            for name in system.find(path):
+                system.rm_file(name)
+        elif self.exists():
+            system.rm(path, recursive=True)
 
     def make_folder(self) -> None:
-        self._ask("makedirs", exist_ok=True)
+        system, path = self.resolve()
+        if not self.is_on_s3:
+            system.makedirs(path, exist_ok=True)
+        elif not system.exists(bucket := path.partition("/")[0]):
+            raise DegsemError(f"There is no bucket {bucket}, or these credentials cannot see it. Check {self}.")
 
     def open(self) -> IO[bytes]:
         return Path(self.url).open("rb") if self.is_local else self._ask("open")
 
     @contextmanager
     def create(self) -> Iterator[IO[bytes]]:
-        """Write under a hidden name, then move. Even an object store shows one moved file whole."""
+        """The file appears whole, or not at all."""
+        with self._upload() if self.is_on_s3 else self._draft_and_move() as file:
+            yield file
+
+    @contextmanager
+    def _upload(self) -> Iterator[IO[bytes]]:
+        file = self._ask("open", mode="wb", autocommit=False)
+        try:
+            with file:
+                yield file
+        except BaseException:
+            file.discard()
+            raise
+        file.commit()
+
+    @contextmanager
+    def _draft_and_move(self) -> Iterator[IO[bytes]]:
         self.parent.make_folder()
         system, path = self.resolve()
         draft = f"{path.rpartition('/')[0]}/.{uuid.uuid4().hex}.draft"
@@ -130,7 +173,7 @@ class Place:
             system.mv(draft, path)
         except BaseException:
             if system.exists(draft):
-                system.rm(draft)
+                system.rm_file(draft)
             raise
 
     def read_json(self) -> Any:

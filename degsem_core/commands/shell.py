@@ -4,16 +4,20 @@ import errno
 import io
 import logging
 import sys
-from collections.abc import Callable, Container, Sequence
+import traceback
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from typing import Annotated, Any
 
 import typer
 
-from degsem_core.base.errors import DegsemError
+from degsem_core.base.errors import DegsemError, SparkFailed
+from degsem_core.base.notices import say
 
 Folder = Annotated[str, typer.Argument(metavar="DIR", help="A build's folder, or its model.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error, a worker's included.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
 
 _ROWS_LAID_OUT = 2000  # Rich takes about a second for so many
@@ -36,6 +40,25 @@ def run(app: typer.Typer) -> None:
     except OSError as error:
         hint = " Free some space and run the same command again: finished work is kept." * (error.errno == errno.ENOSPC)
         sys.exit(f"error: {error.filename}: {error.strerror}.{hint}" if error.filename else f"error: {error}.{hint}")
+
+
+@contextmanager
+def resumable(debug: bool = False) -> Iterator[None]:
+    """Around a long job that runs on Spark."""
+    # Py4J logs a traceback for a call that Ctrl-C cuts short.
+    logging.getLogger().addFilter(lambda record: debug or "py4j" not in record.pathname)
+    logging.getLogger("py4j").disabled = logging.getLogger("py4j.clientserver").disabled = not debug
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("\nStopped. Finished work is kept: run the same command again to resume.")
+        sys.exit(130)
+    except DegsemError as error:
+        if debug:
+            traceback.print_exception(error)
+        elif isinstance(error, SparkFailed):
+            raise DegsemError(f"{error}\nFor the whole traceback, give --debug.") from error
+        raise
 
 
 def run_alone(command: Callable[..., None]) -> None:

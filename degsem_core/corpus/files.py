@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import gzip
+import hashlib
 import lzma
 import zipfile
 import zlib
@@ -16,9 +17,10 @@ import pyarrow as pa
 
 from degsem_core.base import limits
 from degsem_core.base.errors import DegsemError
-from degsem_core.base.storage import Place
+from degsem_core.base.storage import Place, fingerprint
 
 ZIP = "zip://"
+_STRETCHES, _STRETCH_BYTES = 16, 1 << 16
 _CODECS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
     "gz": (b"\x1f\x8b", gzip.open),
     "bz2": (b"BZh", bz2.open),
@@ -54,6 +56,20 @@ def compression_of(file: IO[bytes]) -> str | None:
     return next((name for name, (magic, _) in _CODECS.items() if start.startswith(magic)), None)
 
 
+def digest_of(file: CorpusFile, raw: IO[bytes]) -> str:
+    """Of the whole of a small file, and of a large one's size and of stretches all through it."""
+    if file.url.startswith(ZIP):
+        member, _, archive = file.url.removeprefix(ZIP).partition("::")
+        return fingerprint(file.size, open_archive(archive).getinfo(member).CRC)
+    digest, starts = hashlib.sha256(), range(0, file.size, max(file.size // _STRETCHES, _STRETCH_BYTES))
+    # Elsewhere each stretch would be a request, and a server may not take ranges.
+    for start in [*starts, file.size - _STRETCH_BYTES] if Place(file.url).is_local else [0]:
+        raw.seek(max(start, 0))
+        digest.update(raw.read(_STRETCH_BYTES))
+    raw.seek(0)
+    return fingerprint(file.size, digest.hexdigest())
+
+
 def member_url(archive: str, member: str) -> str:
     return f"{ZIP}{member}::{archive}"
 
@@ -81,9 +97,8 @@ def reading(url: str, encoding: str = "utf-8") -> Iterator[IO[bytes]]:
         with _open(url) as file:
             yield file
     except UnicodeError as error:
-        raise DegsemError(
-            f"{url} is not {encoding} text ({error}). Give its encoding with --encoding, such as --encoding latin-1."
-        ) from None
+        advice = "Give its encoding with --encoding, such as --encoding latin-1." * (encoding == "utf-8")
+        raise DegsemError(f"{url} is not {encoding} text ({error}). {advice}".strip()) from None
     except FileNotFoundError:
         raise DegsemError(f"{url} was not found. On a cluster, every executor must be able to read it.") from None
     except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid) as error:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from degsem_core.base.errors import DegsemError
 from degsem_core.corpus import conllu_plus
 from degsem_core.corpus.annotation import check_annotation
-from degsem_core.corpus.files import CorpusFile, compression_of, decompressed, reading
+from degsem_core.corpus.files import CorpusFile, compression_of, decompressed, digest_of, reading
 from degsem_core.corpus.parsed import LAYOUTS
 
 _SAMPLE_BYTES = 1 << 15
@@ -74,9 +74,9 @@ def _lacks_heads(sample: _Sample) -> bool:
 
 
 def identify(file: CorpusFile) -> CorpusFile:
-    """The file with its format and compression filled in. The format stays empty if it holds nothing."""
+    """The file with its format, compression and digest filled in. The format stays empty if it holds nothing."""
     with reading(file.url, file.encoding) as raw:
-        compression = compression_of(raw)
+        compression, file = compression_of(raw), replace(file, digest=digest_of(file, raw))
         start = decompressed(raw).read(_SAMPLE_BYTES)
         if start.startswith(b"PAR1"):
             return replace(file, format=_choose(file, ["parquet"]))

@@ -4,12 +4,15 @@ Tasks work on blocks of arrays and read and write storage themselves. Spark sche
 and shuffles their blocks, so no row crosses between Python and the JVM alone.
 """
 
+import atexit
 import gc
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
+import threading
 import uuid
 import warnings
 import zipfile
@@ -21,8 +24,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from degsem_core.base.errors import DegsemError, require
-from degsem_core.base.progress import Bar, showing
+from degsem_core.base.errors import DegsemError, SparkFailed, require
+from degsem_core.base.progress import Bar, Measure, showing
 from degsem_core.engine.partitioning import Partitioning
 
 if TYPE_CHECKING:
@@ -69,6 +72,8 @@ class Cluster:
         self.bar = Bar("")
 
     def __enter__(self) -> "Cluster":
+        if _is_submitted():
+            self.context  # noqa: B018 - YARN fails a driver that makes no context, or makes it late
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -81,7 +86,7 @@ class Cluster:
         with warnings.catch_warnings(action="ignore"):
             context = _context_of(self._spark) if self._spark else self._find_or_start()
         if not _is_local(context):
-            self._ship_package(context)
+            _ship_package(context)
         return context
 
     def _find_or_start(self) -> "SparkContext":
@@ -95,7 +100,7 @@ class Cluster:
             )
         settings = {f"spark.executorEnv.{name}": value for name, value in _WORKER_ENVIRONMENT.items()}
         settings |= {"spark.app.name": "degsem", "spark.ui.showConsoleProgress": "false", _OWNER: uuid.uuid4().hex}
-        submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+        submitted, on_interrupt = _is_submitted(), signal.getsignal(signal.SIGINT)
         if self._master or not submitted:
             settings["spark.master"] = self._master or "local[*]"
         if not submitted:
@@ -106,22 +111,15 @@ class Cluster:
         try:
             context = SparkContext.getOrCreate(SparkConf().setAll(list(settings.items())))
         except Exception as error:
-            raise DegsemError(f"Spark did not start: {_cause(error)}") from error
+            raise SparkFailed(f"Spark did not start: {_explained(error)}") from error
         if context.getConf().get(_OWNER) == settings[_OWNER]:
             self._cleanup.callback(context.stop)
+            if threading.current_thread() is threading.main_thread():
+                # PySpark's own handler calls the JVM from inside another call. Stopping the context cancels the jobs.
+                signal.signal(signal.SIGINT, on_interrupt)
             if submitted:
                 context.setLogLevel("WARN")
         return context
-
-    def _ship_package(self, context: "SparkContext") -> None:
-        """Executors need this package's dependencies, but get the package itself from the driver."""
-        if any(path.endswith("degsem_core.zip") for path in sys.path):
-            return
-        archive = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory())) / "degsem_core.zip"
-        with zipfile.ZipFile(archive, "w") as bundle:
-            for file in _PACKAGE.rglob("*.py"):
-                bundle.write(file, file.relative_to(_PACKAGE.parent))
-        context.addPyFile(str(archive))
 
     @property
     def is_local(self) -> bool:
@@ -177,6 +175,18 @@ class Cluster:
 
             return self.spread(list(zip(items, amounts, strict=True))).map(run).collect()
 
+    def lanes(
+        self, share: float, task: Callable[[int, T], object], items: Sequence[T], count: int, measure: Measure
+    ) -> None:
+        """A step that has only so many tasks. Each gets its own number, with each of its items in turn."""
+
+        def run(lane: int) -> None:
+            for item in items[lane::count]:
+                task(lane, item)
+
+        with _plain_errors(), self.bar.step("", share, measure):
+            self.spread(range(count)).foreach(run)
+
     def scatter(
         self, label: str, share: float, task: Callable[[T], Iterable[tuple[int, R]]], items: Sequence[T], buckets: int
     ) -> "RDD[R]":
@@ -213,6 +223,23 @@ def spare_from_collection(_modules_loaded: int) -> None:
     gc.freeze()
 
 
+def _is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+@cache
+def _ship_package(context: "SparkContext") -> None:
+    """Executors need this package's dependencies, but get the package itself from the driver."""
+    if not _PACKAGE.is_dir():
+        return  # it came in a zip, by --py-files
+    # Spark serves the file from here to every executor that ever joins, so it stays as long as this process does.
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(), ignore_errors=True)
+    with zipfile.ZipFile(archive := Path(folder) / "degsem_core.zip", "w") as bundle:
+        for file in _PACKAGE.rglob("*.py"):
+            bundle.write(file, file.relative_to(_PACKAGE.parent))
+    context.addPyFile(str(archive))
+
+
 def _context_of(spark: "SparkSession") -> "SparkContext":
     try:
         return spark.sparkContext
@@ -232,16 +259,16 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except (Py4JError, PySparkException, ConnectionError) as error:
-        raise DegsemError(_cause(error)) from error
+        raise _explained(error) from error
 
 
-def _cause(error: Exception) -> str:
+def _explained(error: Exception) -> DegsemError:
     """The one line that matters in a trace that crossed the JVM."""
     trace = str(error)
     if ours := re.search(r"DegsemError: (.*)", trace):
-        return ours[1]
+        return DegsemError(ours[1])
     if "No space left on device" in trace:
-        return "A disk is full. Free some space and run the same command again: finished work is kept."
+        return DegsemError("A disk is full. Free some space and run the same command again: finished work is kept.")
     lines = re.findall(r"^(?:: |Caused by: )?[\w.]+(?:Error|Exception): .*", trace, re.MULTILINE)
     python = [line for line in lines if not re.match(r": |Caused by|org\.|java\.", line)]
-    return f"Spark failed with {(python[-1:] or lines or [trace])[0].removeprefix(': ')[:400]}"
+    return SparkFailed(f"Spark failed with {(python[-1:] or lines or [trace])[0].removeprefix(': ')[:400]}")

@@ -2,25 +2,27 @@
 
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from degsem_core.base.background import repeating
 from degsem_core.base.errors import DegsemError
 from degsem_core.base.storage import Place
 
+Check = Callable[[], None]
 LOCK = ".lock"
 LEASE_SECONDS = 120.0
 
 
 @contextmanager
-def locked(folder: Place) -> Iterator[None]:
-    with (_file_lock if folder.is_local else _lease)(folder / LOCK):
-        yield
+def locked(folder: Place) -> Iterator[Check]:
+    """Gives a check, to be made before anything is published or deleted, that the folder is still ours."""
+    with (_file_lock if folder.is_local else _lease)(folder / LOCK) as check:
+        yield check
 
 
 @contextmanager
-def _file_lock(place: Place) -> Iterator[None]:
+def _file_lock(place: Place) -> Iterator[Check]:
     """The system lets go of this lock when its holder dies, however it dies."""
     from filelock import FileLock, Timeout
 
@@ -31,11 +33,11 @@ def _file_lock(place: Place) -> Iterator[None]:
             f"Another build is running in {place.parent}. Wait for it, or choose another --out."
         ) from None
     with held:
-        yield
+        yield lambda: None
 
 
 @contextmanager
-def _lease(place: Place) -> Iterator[None]:
+def _lease(place: Place) -> Iterator[Check]:
     """Object stores have no locks, so the holder keeps renewing a file that others leave alone while it is fresh."""
     system, path = place.resolve()
     holder = uuid.uuid4().hex
@@ -43,9 +45,17 @@ def _lease(place: Place) -> Iterator[None]:
     def write(mode: str) -> None:
         system.pipe_file(path, f"{holder} {time.time()}".encode(), mode=mode)
 
+    def is_ours() -> bool:
+        return place.exists() and system.cat_file(path).split()[:1] == [holder.encode()]
+
     def renew() -> None:
         with suppress(OSError):
-            write("overwrite")
+            if is_ours():
+                write("overwrite")
+
+    def check() -> None:
+        if not is_ours():
+            raise DegsemError(f"This build stalled, and another has taken over {place.parent}. It stops here.")
 
     if place.exists() and time.time() - float(system.cat_file(path).split()[1]) > LEASE_SECONDS:
         place.remove()
@@ -60,6 +70,7 @@ def _lease(place: Place) -> Iterator[None]:
         ) from None
     try:
         with repeating(LEASE_SECONDS / 4, renew):
-            yield
+            yield check
     finally:
-        place.remove()
+        if is_ours():
+            place.remove()

@@ -13,7 +13,7 @@ from degsem_core.config import Config
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.pieces import Shard, cut, pack, trial_shards
 from degsem_core.engine.cluster import Cluster
-from degsem_core.engine.lock import LOCK, locked
+from degsem_core.engine.lock import LOCK, Check, locked
 from degsem_core.model.derived import DERIVED
 
 _DONE = "done"
@@ -34,23 +34,25 @@ def saved_config(root: Place) -> Config | None:
     return None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Workspace:
     root: Place
     config: Config
     cluster: Cluster
+    check_lock: Check = lambda: None
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
         is_new = saved_config(self.root) is None
         self.root.make_folder()
-        with locked(self.root):
+        with locked(self.root) as self.check_lock:
             if is_new:
                 self.save_config()
             self.root.remove_drafts()
             yield
 
     def save_config(self) -> None:
+        self.check_lock()
         (self.root / BUILD_MARKER).write_json({"format_version": FORMAT_VERSION, "settings": self.config.model_dump()})
 
     def stage(
@@ -72,6 +74,7 @@ class Workspace:
             say(f"{name}: up to date")
             return current
         folder = self.root / name / key
+        self.check_lock()
         folder.remove()
         with self.cluster.stage(name) if has_bar else nullcontext():
             facts = work(folder)
@@ -79,6 +82,7 @@ class Workspace:
 
     def commit(self, output: Output) -> Output:
         """Publish an output, and only then delete what it replaces and what was derived from that."""
+        self.check_lock()
         output.commit()
         for stale in output.folder.parent.children():
             if stale.name != output.folder.name and (is_fingerprint(stale.name) or stale.name in DERIVED):

@@ -9,7 +9,7 @@ from degsem_core import parsers
 from degsem_core.base.errors import DegsemError
 from degsem_core.config import Config, Source
 from degsem_core.corpus.blocks import FAULTS_SHOWN, Block, read_shard
-from degsem_core.corpus.discover import list_files
+from degsem_core.corpus.discover import list_files, without_doubles
 from degsem_core.corpus.files import CorpusFile
 from degsem_core.corpus.parsed import LAYOUTS, read_tokens
 from degsem_core.corpus.pieces import Piece, Shard
@@ -26,7 +26,7 @@ class Listing:
 
     def __init__(self, path: str, config: Config) -> None:
         found, _ = list_files(Source(path=path), config.input)
-        self._files, self._config = [file for file in map(identify, found) if file.format], config
+        self._files, self._config = [file for file in map(identify, without_doubles(found)[0]) if file.format], config
         if not self._files:
             raise DegsemError(f"There is no text to read: {path} is empty or no corpus.")
         self.tally: Counter[str] = Counter()

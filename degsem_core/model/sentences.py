@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial, reduce
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -79,10 +79,8 @@ def find_examples(events: Output, wanted: Sequence[tuple[str, str]], top: int) -
     def search() -> Iterator[Example]:
         with ThreadPoolExecutor(min(pa.cpu_count(), _GROUPS_AT_ONCE)) as threads:
             for start in range(0, len(groups), _GROUPS_AT_ONCE):
-                for found in threads.map(
-                    partial(_search, events, wanted, top), groups[start : start + _GROUPS_AT_ONCE]
-                ):
-                    yield from found
+                found = threads.map(partial(_search, events, wanted, top), groups[start : start + _GROUPS_AT_ONCE])
+                yield from filter(None, chain.from_iterable(zip_longest(*found)))  # one from each in turn
 
     return list(islice(search(), top))
 

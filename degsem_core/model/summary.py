@@ -104,6 +104,11 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
         if inputs["skipped"]:
             yield f"files skipped as stray or empty: {inputs['skipped']:,}"
             yield from (f"  {url}" for url in inputs["skipped_files"])
+        if inputs.get("doubles"):
+            yield f"files skipped as another name for one that is read: {inputs['doubles']:,}"
+            yield from (f"  {url}" for url in inputs["double_files"])
+        for source, limit in inputs.get("limits", {}).items():
+            yield f"limit: only the first {limit:,} sentences or paragraphs of {source}. Name it again for the rest"
     if parsed := facts.get("parsed"):
         used = parsed.get("parser")
         yield f"characters parsed: {parsed['characters']:,}" + (
@@ -121,6 +126,8 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
     for stage, label in (("imported", "imported vectors"), ("vectors", "trained vectors")):
         if vectors := facts.get(stage):
             yield f"{label}: {vectors['words']:,} of {vectors['dimensions']} dimensions"
+            if vectors.get("skipped"):
+                yield f"  left out, as their keys are no words: {vectors['skipped']:,}"
     if phrases := facts.get("phrases"):
         yield f"phrase vectors: {phrases['phrases']:,}"
     if learned := facts.get("learned"):

@@ -50,6 +50,7 @@ def parse_corpus(space: Workspace, files: Sequence[CorpusFile]) -> Output | None
     facts = {"characters": sum(int(prose_lengths.get(chunk, size)) for chunk, size in chunks.items())}
     facts |= {"parser": (folder / _RECORD).read_json()} if _RECORD in present else {}
     output = Output("parsed", fingerprint(folder.name, sizes), folder, {"parser": settings.model_dump()}, facts, sizes)
+    space.check_lock()
     output.commit()
     return output
 
@@ -105,15 +106,22 @@ class _Work:
     def is_left(self) -> bool:
         return bool(self._shards or self._unparsed())
 
+    def _measure(self, chunks: list[str]) -> tuple[float, int]:
+        done = {f"conllu/{file.name}" for file in (self.folder / "conllu").children()}
+        return sum(_conllu(chunk) in done for chunk in chunks) / max(len(chunks), 1), 0
+
     def finish(self, settings: Parser) -> None:
         cluster, folder = self._space.cluster, self.folder
         with cluster.stage("parse"):
             write = partial(_write_chunks, settings.shard_characters)
             self.reports += self._space.run_shards("reading text", _READING_SHARE, folder, self._shards, write)
             pending, share = self._unparsed(), 1 - _READING_SHARE * bool(self._shards)
-            cluster.map(
-                "", share, partial(_parse_chunk, settings, folder), list(pending), list(pending.values()), tokens=int
-            )
+            chunks, task = list(pending), partial(_parse_chunk, settings, folder)
+            if cluster.is_local and (cards := parsers.card_count(settings)):
+                # One worker a card, however many cores there are.
+                cluster.lanes(share, task, chunks, cards, partial(self._measure, chunks))
+            else:
+                cluster.map("", share, lambda chunk: task(_assigned_card(), chunk), chunks, list(pending.values()), int)
 
 
 def parsed_files(output: Output | None) -> list[CorpusFile]:
@@ -166,10 +174,18 @@ def _chunked(passages: Iterable[Passage], characters: int) -> Iterator[list[Pass
         yield held
 
 
-def _parse_chunk(settings: Parser, folder: Place, chunk: str) -> int:
+def _assigned_card() -> int | None:
+    from pyspark import TaskContext
+
+    task = TaskContext.get()
+    gpu = task and task.resources().get("gpu")
+    return int(gpu.addresses[0]) if gpu else None
+
+
+def _parse_chunk(settings: Parser, folder: Place, card: int | None, chunk: str) -> int:
     """Gives the number of tokens."""
     passages = list(prose(Passage(**row) for row in (folder / _text(chunk)).read_table().to_pylist()))
-    parsed = zip(passages, parsers.load(settings).parse(passages), strict=True)
+    parsed = zip(passages, parsers.load(settings, card).parse(passages), strict=True)
     by_source = groupby(parsed, key=lambda each: each[0].source)
     conllu = b"".join(source_comment(source) + b"".join(lines for _, lines in run) for source, run in by_source)
     # The count is in the file's name, so that a listing gives them all.

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from graphframes import GraphFrame
     from pyspark.sql import SparkSession
 
+_KNOWN_TO_EXIST = {"3": "0.11.0", "4": "0.12.3"}  # by Spark's major version, a release of GraphFrames with a jar for it
+
 
 def jar_coordinates(spark_version: str) -> str:
     """The jar must match both the running Spark and the Python package."""
@@ -27,16 +29,18 @@ def load_jar(spark: "SparkSession") -> None:
     from py4j.protocol import Py4JError
     from pyspark.errors import PySparkException
 
-    given = spark.conf.get("spark.jars", "") or ""
-    if "graphframes" in given:
+    # On YARN, --jars and --packages set the second.
+    if any("graphframes" in (spark.conf.get(key, "") or "") for key in ("spark.jars", "spark.yarn.dist.jars")):
         return
     coordinates = jar_coordinates(spark.version)
     try:
         spark.sql(f"ADD JAR 'ivy://{coordinates}'")
     except (Py4JError, PySparkException) as error:
+        known = _KNOWN_TO_EXIST.get(spark.version.partition(".")[0], version("graphframes-py"))
+        advice = "Check the network" if coordinates.endswith(known) else f"Run: pip install graphframes-py=={known}"
         raise DegsemError(
-            f"The GraphFrames jar {coordinates} could not be resolved from Maven Central. Check the network, or "
-            "install a version of graphframes-py that has a jar for this Spark, or give the jars with --jars."
+            f"The GraphFrames jar {coordinates} could not be resolved from Maven Central. {advice}, "
+            "or give the jars with --jars."
         ) from error
 
 

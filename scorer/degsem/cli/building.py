@@ -17,7 +17,7 @@ from degsem_core.commands.building import (
     given_options,
     print_summary,
 )
-from degsem_core.commands.shell import Folder, Json, Settings, changes
+from degsem_core.commands.shell import Folder, Json, Settings, changes, resumable
 
 
 def events(
@@ -74,7 +74,8 @@ def demo(out: BuildFolder = "demo") -> None:
     """Build a small model from the Wikipedia excerpt that gensim ships, and ask it a few things."""
     from degsem_core.demo import build_demo
 
-    print_summary(build_demo(out), as_json=False)
+    with resumable():
+        print_summary(build_demo(out), as_json=False)
     model = open_model(out)
     answers: dict[str, Any] = {
         f"neighbors {out} book/N --role obj --target root --top 5": model.neighbors("book/N", "obj", "root", 5),
