@@ -39,25 +39,36 @@ class Phrases:
             for name in ("verb", "kind", "argument", "head_noun", "count")
         }
         vectors = table["vector"].combine_chunks().values.to_numpy() if table else np.empty(0, np.float32)
-        vectors = vectors.reshape(-1, self._space.dimensions)
+        self._vectors = vectors.reshape(-1, self._space.dimensions)
         # Every context is much like the average one, which would leave the regressions nothing to tell apart.
-        self.vectors = unit(vectors - vectors.mean(axis=0) if len(vectors) > 1 else vectors)
+        self._centre = self._vectors.mean(axis=0) if len(self._vectors) > 1 else 0
+        self.verb_function = lru_cache(4096)(self._learn_verb)
         self._rows: dict[tuple[object, object], list[int]] = {}
         for row, key in enumerate(zip(self.columns["verb"], self.columns["kind"], strict=True)):
             self._rows.setdefault(key, []).append(row)
 
-    def of_verb(self, lemma: str, role: str) -> Array:
-        return np.array(self._rows.get((lemma, role), []), int)
-
     def clauses(self, argument_role: str) -> Array:
-        rows = np.flatnonzero(self.columns["kind"].astype(str) == f"clause:{argument_role}")
+        rows = np.flatnonzero(self.columns["kind"] == f"clause:{argument_role}")
         return rows[np.argsort(-self.columns["count"][rows], kind="stable")[:_CLAUSES_LEARNED_FROM]]
 
     def nouns(self, column: str, rows: Array) -> Array:
         return unit(self._space.take(self._space.rows([f"{lemma}/N" for lemma in self.columns[column][rows]])))
 
+    def ridge(self, gram: Array, rows: Array, strength: float) -> Array:
+        """Dual coefficients. An example weighs as the logarithm of its count."""
+        penalty = strength / np.log1p(self.columns["count"][rows])
+        return np.linalg.solve(gram + np.diag(penalty), unit(self._vectors[rows] - self._centre)).astype(np.float32)
 
-_phrases_of = lru_cache(maxsize=1)(Phrases)  # the six composers share one reading
+    def _learn_verb(self, lemma: str, role: str, strength: float) -> Function:
+        rows = np.array(self._rows.get((lemma, role), []), int)
+        if not len(rows):
+            return lambda noun: noun
+        nouns = self.nouns("argument", rows)
+        coefficients = self.ridge(nouns @ nouns.T, rows, strength)
+        return lambda noun: unit(noun @ nouns.T @ coefficients)
+
+
+_phrases_of = lru_cache(maxsize=1)(Phrases)  # the six composers share one reading, and its verbs' functions
 
 
 class Learned(ClauseComposer[LearnedSettings]):
@@ -67,25 +78,14 @@ class Learned(ClauseComposer[LearnedSettings]):
 
     def __init__(self, knowledge: Knowledge, settings: LearnedSettings) -> None:
         super().__init__(knowledge, settings)
-        self._verb_function = lru_cache(4096)(self._learn_verb)
         self._pronoun = cache(self._learn_pronoun)
 
     @cached_property
     def _phrases(self) -> Phrases:
         return _phrases_of(self.knowledge)
 
-    def _ridge(self, gram: Array, rows: Array) -> Array:
-        """Dual coefficients. An example weighs as the logarithm of its count."""
-        penalty = self.settings.ridge / np.log1p(self._phrases.columns["count"][rows])
-        return np.linalg.solve(gram + np.diag(penalty), self._phrases.vectors[rows]).astype(np.float32)
-
-    def _learn_verb(self, lemma: str, role: str) -> Function:
-        rows = self._phrases.of_verb(lemma, role)
-        if not len(rows):
-            return lambda noun: noun
-        nouns = self._phrases.nouns("argument", rows)
-        coefficients = self._ridge(nouns @ nouns.T, rows)
-        return lambda noun: unit(noun @ nouns.T @ coefficients)
+    def _verb_function(self, lemma: str, role: str) -> Function:
+        return self._phrases.verb_function(lemma, role, self.settings.ridge)
 
     def _present(self, vector: Array | None) -> Array:
         return np.zeros(self.knowledge.space.dimensions, np.float32) if vector is None else vector
@@ -113,7 +113,7 @@ class Learned(ClauseComposer[LearnedSettings]):
         predicates = np.array(
             [self._verb_function(verb, argument_role)(each) for verb, each in zip(verbs, arguments, strict=True)]
         )
-        coefficients = self._ridge(self.kernel(nouns @ nouns.T, predicates @ predicates.T), rows)
+        coefficients = phrases.ridge(self.kernel(nouns @ nouns.T, predicates @ predicates.T), rows, self.settings.ridge)
         return lambda noun, predicate: self.kernel(nouns @ noun, predicates @ predicate) @ coefficients
 
 

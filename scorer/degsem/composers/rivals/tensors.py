@@ -13,14 +13,19 @@ from degsem_core.base.arrays import Array, unit
 from degsem_core.base.settings import Section
 
 
+@lru_cache(512)  # the eight composers share them
 def relational_matrix(knowledge: Knowledge, verb: int) -> Array:
     """Σ subject ⊗ object over the verb's events. Where none has both, the two are taken as independent."""
+    from scipy import sparse
+
     graph, vectors = knowledge.graph, knowledge.unit_vectors
     subjects = graph.links(np.array([verb]), names.ROOT, names.SUBJECT)
     cues = np.column_stack([np.full(len(subjects.target), verb), subjects.target])
     both = graph.joint_links(cues, [names.ROOT, names.SUBJECT], names.OBJECT)
     if len(both.counts):
-        return (vectors[subjects.target[both.cue]].T * both.counts.astype(np.float32)) @ vectors[both.target]
+        nouns, column = np.unique(both.target, return_inverse=True)
+        counts = sparse.csr_array((both.counts.astype(np.float32), (both.cue, column)), (len(cues), len(nouns)))
+        return vectors[subjects.target].T @ (counts @ vectors[nouns])
     objects = graph.links(np.array([verb]), names.ROOT, names.OBJECT)
     return np.outer(subjects.counts @ vectors[subjects.target], objects.counts @ vectors[objects.target])
 
@@ -45,14 +50,11 @@ class _Terms(NamedTuple):
 
 def _composer(formula: Callable[[_Terms], Array]) -> type[ClauseComposer]:
     class Tensor(ClauseComposer[Section]):
-        def __init__(self, knowledge: Knowledge, settings: Section) -> None:
-            super().__init__(knowledge, settings)
-            self._matrix = lru_cache(256)(lambda verb: relational_matrix(knowledge, verb).astype(float))
-
         def compose_clause(self, clause: Clause) -> Array:
             verb = unit(self.knowledge.space.vectors[clause.verb.row])
             s, o = (np.ones_like(verb) if noun is None else noun for noun in (clause.subject, clause.object))
-            return formula(_Terms(s, o, verb, self._matrix(clause.verb.node), clause.head_role))
+            matrix = relational_matrix(self.knowledge, clause.verb.node).astype(float)
+            return formula(_Terms(s, o, verb, matrix, clause.head_role))
 
     return Tensor
 
