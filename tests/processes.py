@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -34,7 +35,12 @@ def succeed(*command, **options):
 def started(*command, env=None, output=subprocess.DEVNULL):
     """A process that is killed, with all its children, when the block ends."""
     process = subprocess.Popen(
-        list(map(str, command)), env=env or environment(), stdout=output, stderr=output, start_new_session=True
+        list(map(str, command)),
+        env=env or environment(),
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores Ctrl-C
     )
     try:
         yield process
