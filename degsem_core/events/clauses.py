@@ -12,6 +12,7 @@ _ARTICLES = ("a", "an", "the")
 _NEGATORS = ("not", "n't", "n’t", "never")
 _NEGATIVE_DETERMINERS = ("no", "neither")
 _NEGATIVE_PRONOUNS = ("nobody", "nothing", "none")
+NEGATING_WORDS = (*_NEGATORS, *_NEGATIVE_DETERMINERS, *_NEGATIVE_PRONOUNS)
 
 
 def restore_nouns(tokens: Tokens, is_finished: bool) -> None:

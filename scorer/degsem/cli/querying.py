@@ -198,12 +198,12 @@ def explain(
     from degsem.queries.explanation import explanation, explanation_lines
 
     check_output(html, folder)
-    model = open_model(folder)
-    found = explanation(model.scorer(composer, **composer_settings(settings)), sentence, other, top)
+    scorer = open_model(folder).scorer(composer, **composer_settings(settings))
+    found = explanation(scorer, sentence, other, top)
     if html:
-        from degsem.pages.explain_page import explain_page
+        from degsem.pages.explain import explain_page
 
-        write_file(html, explain_page(model.knowledge, found))
+        write_file(html, explain_page(scorer, [sentence] if other is None else [sentence, other], top))
     if as_json:
         print_json(found)
     else:

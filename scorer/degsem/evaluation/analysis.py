@@ -48,7 +48,7 @@ class Analysis:
         yield from (self.within_head_noun(), self.lexical_overlap())
 
     def table(self, title: str, source: str | None, names: Sequence[str], rows: Sequence[Sequence[object]]) -> Table:
-        return Table(title, columns_of(names, rows), source if self._comparable else None)
+        return Table(title, columns_of(names, rows), source if self._comparable else None, self.scorer.name)
 
     def _function_map(self, ranking: Ranking, part: str, function: str) -> float:
         """As Rimell et al. score it: only that function's properties are ranked, for the terms that have any."""

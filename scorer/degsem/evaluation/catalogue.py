@@ -27,6 +27,7 @@ class Dataset:
     citation: str
     source: str  # owner/repository/commit/path
     sha256: str
+    tuned: bool = False  # whether our defaults were chosen on it
 
     @property
     def file_name(self) -> str:

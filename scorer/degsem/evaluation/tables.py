@@ -19,6 +19,8 @@ class Table:
     title: str
     columns: Columns  # the first names the rows
     source: str | None = None  # the number of the thesis's table, if its figures are comparable
+    composer: str | None = None  # whose scores these are, where they are all of one
+    note: str = ""
 
     def cells(self) -> list[list[tuple[Any, float | None]]]:
         """Row by row, each of our values with the published one."""
@@ -31,6 +33,14 @@ class Table:
 
     def to_dict(self) -> dict[str, Any]:
         return {"title": self.title, "rows": records(self.columns)}
+
+
+def published_score(dataset: str) -> float | None:
+    """The thesis's own, for its whole model."""
+    table = _published()["8.1"]
+    if dataset in table["rows"]:
+        return table["rows"][dataset][-1]
+    return _published()["6.10"]["rows"]["subj+root+obj"][-1] if dataset == "tss" else None
 
 
 def grid_source(dataset: str | None, composer: str) -> str | None:

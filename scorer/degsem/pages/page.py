@@ -5,6 +5,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from degsem.frames import format_value
+from degsem.pages.wording import percent, role_name, word_name
 
 
 def render(template: str, **values: Any) -> str:
@@ -15,5 +16,5 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["value"] = format_value
+    environment.filters.update(value=format_value, role=role_name, word=word_name, percent=percent)
     return environment.get_template(template).render(**values)

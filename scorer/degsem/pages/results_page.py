@@ -14,16 +14,17 @@ from degsem.evaluation.analysis import Analysis
 from degsem.evaluation.catalogue import catalogue, checksum, gather
 from degsem.evaluation.ratings import RatingAnalysis, read_ratings
 from degsem.evaluation.results import Result, task_and_file
-from degsem.evaluation.tables import Table, grid_source
+from degsem.evaluation.tables import Table, grid_source, published_score
 from degsem.evaluation.task import PARTS
-from degsem.frames import columns_of, records
-from degsem.pages import plots
+from degsem.frames import columns_of, format_value, records
+from degsem.pages import plots, wording
 from degsem.pages.page import render
 from degsem_core.base.errors import DegsemError
 from degsem_core.base.notices import say
 from degsem_core.model.summary import describe
 
 _THESIS_TASKS = ("relpron", "tss")
+_TUNED = "† The defaults of events were chosen on this set, or on part of it, so its figure there is flattering."
 _NO_RATINGS = (
     "The thesis's ratings are not public. To add Tables 6.5, 6.11, 6.12, 7.9 and 7.10, have the items of "
     "`degsem draw-items` rated, and give the file with --ratings."
@@ -47,13 +48,19 @@ def results_page(knowledge: Knowledge, data: Sequence[str], ratings: Path | None
             say("report: error analysis")
             analysis = Analysis(make_scorer(knowledge, "thesis", **settings), report.files[relpron[0]][1])
             tables = list(analysis.tables())
-            sections[f"Error analysis of {relpron[0]}"] = [*tables[:2], *plots.by_head_noun(tables[2]), *tables[2:]]
+            sections[f"Error analysis of the thesis composer, on {relpron[0]}"] = [
+                *tables[:2],
+                *plots.by_head_noun(tables[2]),
+                *tables[2:],
+            ]
             judged = RatingAnalysis(analysis, rated) if rated else None
             sections["Human ratings"] = [*plots.ratings(judged), *judged.tables()] if judged else [_NO_RATINGS]
     sections["Data"] = [report.sources()]
     return render(
         "results.html",
         info=describe([knowledge.store.output]),
+        key=wording.REPORT_KEY,
+        changed=settings,
         sections={title: items for title, items in sections.items() if items},
     )
 
@@ -72,47 +79,47 @@ class _Report:
             self._results[name, composer] = Result(*task_and_file(*self.files[name]), self._scorer(composer), records)
         return self._results[name, composer]
 
+    def _label(self, name: str) -> str:
+        return f"{name} †" if name in catalogue() and catalogue()[name].tuned else name
+
     def overview(self) -> Iterator[Table]:
-        rows = []
+        rows, groups = [], []
         for name in (name for name in self.files if name not in self.named("wordsim")):
             say(f"report: {name}")
-            result = self.result(name, "events")
-            others = [self.result(name, composer).score for composer in ("thesis", "addition")]
+            result, others = (
+                self.result(name, "events"),
+                [self.result(name, each).score for each in ("addition", "thesis")],
+            )
+            interval, p = " to ".join(map(format_value, result.interval)), (result.against_addition or {})["p"]
             rows.append(
                 (
-                    name,
+                    self._label(name),
                     result.metric,
                     result.score,
-                    *result.interval,
-                    (result.against_addition or {})["p"],
+                    interval,
                     result.coverage,
+                    p,
                     *others,
+                    published_score(name),
                 )
             )
+            groups += [(self._label(name), *each) for each in result.outcome.extra.get("groups", {}).items()]
         if rows:
             names = [
                 "benchmark",
                 "metric",
                 "events",
-                "95% from",
-                "to",
+                "its 95% interval",
+                "its coverage",
                 "p against addition",
-                "coverage",
-                "thesis",
                 "addition",
             ]
-            yield Table("The default composer, the thesis's, and addition", columns_of(names, rows))
-
-        groups = [
-            (name, group, value)
-            for name in self.files
-            if name not in self.named("wordsim")
-            for group, value in self.result(name, "events").outcome.extra.get("groups", {}).items()
-        ]
-        if groups:
+            names += ["thesis, our rerun", "thesis, as published"]
             yield Table(
-                "The default composer on parts of a benchmark", columns_of(["benchmark", "part", "events"], groups)
+                "The default composer (events), addition, and the thesis's", columns_of(names, rows), note=_TUNED
             )
+        if groups:
+            yield Table("Parts of a benchmark", columns_of(["benchmark", "part", "score"], groups), composer="events")
 
     def grids(self) -> Iterator[Table]:
         for name in self.named(*_THESIS_TASKS):
@@ -122,28 +129,36 @@ class _Report:
                 f"Table {number} on {name}: {result.metric} by the words heard",
                 result.grid,
                 grid_source(name, "thesis"),
+                "thesis",
             )
         if rows := [
             (name, *map(self.result(name, "thesis").outcome.value, PARTS.values())) for name in self.named("relpron")
         ]:
-            yield Table("Table 8.1: MAP on each part of RELPRON", columns_of(["set", *PARTS], rows), "8.1")
+            yield Table("Table 8.1: MAP on each part of RELPRON", columns_of(["set", *PARTS], rows), "8.1", "thesis")
 
     def composers(self) -> Iterator[Table | plots.Plot]:
         if names := self.named(*_THESIS_TASKS):
             say("report: every composer")
             has_phrases = "phrases" in self._knowledge.store.facts
             usable = [name for name, composer in COMPOSERS.items() if has_phrases or not issubclass(composer, Learned)]
-            rows = [(composer, *(self.result(name, composer).score for name in names)) for composer in usable]
+            rows = [
+                (each, *(self.result(name, each).score for name in names), wording.COMPOSERS[each]) for each in usable
+            ]
             table = Table(
-                "Tables 6.3, 6.4 and 6.6: MAP on RELPRON, ρ on sentences", columns_of(["composer", *names], rows), "6.4"
+                "Tables 6.3, 6.4 and 6.6: MAP on RELPRON, ρ on sentences",
+                columns_of(["composer", *names, "what it is"], rows),
+                "6.4",
             )
-            yield from (plots.composers(table), table)
+            yield from (plots.composers(table, names), table)
 
     def word_vectors(self) -> Iterator[Table]:
         results = {name: self.result(name, "addition") for name in self.named("wordsim")}
         if rows := [(name, result.items, result.score, result.coverage) for name, result in results.items()]:
             yield Table(
-                "Tables 6.7 and 6.8: word similarity", columns_of(["set", "items", "ρ", "coverage"], rows), "6.7"
+                "Tables 6.7 and 6.8: word similarity",
+                columns_of(["set", "items", "ρ", "coverage"], rows),
+                "6.7",
+                note="The cosine of two word vectors, with no composer. MEN was tuned on.",
             )
 
     def sources(self) -> Table:

@@ -24,11 +24,11 @@ def explanation(scorer: Scorer, text: str, other: str | None, top: int) -> dict[
         ],
     }
     if other is not None:
-        found["similarity"] = _take_apart(scorer, *sentences)
+        found["similarity"] = take_apart(scorer, *sentences)
     return plain(found)
 
 
-def _take_apart(scorer: Scorer, first: Sentence, second: Sentence) -> dict[str, Any]:
+def take_apart(scorer: Scorer, first: Sentence, second: Sentence) -> dict[str, Any]:
     """The score's two parts, which sum to it, and what it would lose without each word."""
     whole = {name: part[0] for name, part in scorer.similarity([first], [second]).columns().items()}
     words = []

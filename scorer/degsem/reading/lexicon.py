@@ -147,9 +147,12 @@ class Lexicon:
         head = self.word(parts[1], names.NOUN)
         return head if head.node >= 0 else None
 
+    def describe_vector_only(self, lexeme: str) -> str:
+        return f"{lexeme} is known only from its vector.{self._near_spellings(lexeme)}"
+
     def describe_unknown(self, lexeme: str, near: bool = True) -> str:
         """Why a word was not found, and what was perhaps meant."""
-        lemma, word_class = names.lemma_of(lexeme), names.class_of(lexeme)
+        lemma = names.lemma_of(lexeme)
         others = [f"{lemma}/{other}" for other in names.CLASSES if self.node(f"{lemma}/{other}") >= 0]
         if lexeme in others:
             return f"{lexeme} is in the graph but has no vector."
@@ -157,14 +160,15 @@ class Lexicon:
             return f"Unknown word {lexeme}. Did you mean {' or '.join(others)}?"
         floor = self._store.settings["vocabulary"]["min_count"]
         why = "the corpus does not have it" if floor == 1 else f"the corpus has it fewer than {floor} times"
-        hint = ""
-        if near:
-            nodes = commonest(np.arange(len(self)), self.frequency, _SUGGESTED_FROM)
-            nodes = nodes[np.abs(np.char.str_len(self.keys[nodes]) - len(lexeme)) <= 2]
-            lemmas = {names.lemma_of(known): known for known in reversed(self.spell(nodes))}
-            lemmas |= {names.lemma_of(known): known for known in self.spell(nodes) if known[-1] == word_class}
-            hint = suggest(lemma, lemmas, spell=lemmas.__getitem__)
-        return f"Unknown word {lexeme}: {why}, in any inflection.{hint}"
+        return f"Unknown word {lexeme}: {why}, in any inflection.{self._near_spellings(lexeme) if near else ''}"
+
+    def _near_spellings(self, lexeme: str) -> str:
+        lemma, word_class = names.lemma_of(lexeme), names.class_of(lexeme)
+        nodes = commonest(np.arange(len(self)), self.frequency, _SUGGESTED_FROM)
+        nodes = nodes[np.abs(np.char.str_len(self.keys[nodes]) - len(lexeme)) <= 2]
+        lemmas = {names.lemma_of(known): known for known in reversed(self.spell(nodes))}
+        lemmas |= {names.lemma_of(known): known for known in self.spell(nodes) if known[-1] == word_class}
+        return suggest(lemma, lemmas, spell=lemmas.__getitem__)
 
     def report_unknown(self, lexeme: str) -> None:
         if lexeme not in self._reported:

@@ -74,7 +74,7 @@ class RawText:
         negated = negated_heads(found)
         clauses = [(head, roles, True) for head, roles in _events(found, words).items()]
         clauses += [(head, roles, False) for head, roles in states(found).items()]
-        for head, roles, is_event in clauses:
+        for head, roles, is_event in sorted(clauses, key=lambda clause: clause[0]):
             analysis = analyses[owner[head]]
             members = {position[row]: words[row]._replace(role=roles[row]) for row in sorted(roles) if row in words}
             if members:

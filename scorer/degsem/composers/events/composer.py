@@ -9,7 +9,7 @@ from degsem.composers.base import Composer, Ranking, Scores, Words
 from degsem.composers.events.cues import Cued, cues_for
 from degsem.composers.events.learned import Predictor
 from degsem.composers.events.settings import EventsSettings
-from degsem.composers.events.similarity import Similarity
+from degsem.composers.events.similarity import Match, Similarity
 from degsem.composers.events.space import EventSpace
 from degsem.composers.events.support import Candidates, Support
 from degsem.composers.knowledge import Knowledge
@@ -42,6 +42,23 @@ class Events(Composer[EventsSettings]):
 
     def similarity(self, first: Sequence[Sentence], second: Sequence[Sentence]) -> Scores:
         return self._similarity.scores(first, second)
+
+    def matches(self, first: Sentence, second: Sentence) -> list[Match]:
+        return self._similarity.matches(first, second)
+
+    def surprisals(self, context: Sentence, word: Word) -> list[tuple[tuple[Word, ...], float]]:
+        """In bits: given no cue, and then as the verb, the other participants and the earlier words are added."""
+        word_class, cued = context.class_of(word.role), cues_for(context, word.role)
+        if not (self._predictor and self._predictor.has_learned(word.role, word_class)):
+            return []
+        verb = (cued.verb,) if cued.verb and word.role != names.ROOT else ()
+        others = tuple(each for each in cued.event if each not in verb)
+        stages = [((), Cued(())), (verb, Cued(verb)), (others, Cued(cued.event)), (cued.earlier, cued)]
+        stages = stages[:1] + [stage for stage in stages[1:] if stage[0]]
+        bits = self._predictor.judge(
+            [each for _, each in stages], word.role, word_class, Words.of([word], (1, 1))
+        ).surprisal
+        return [(added, float(each)) for (added, _), each in zip(stages, bits[:, 0], strict=True) if not np.isnan(each)]
 
     def embed(self, sentences: Sequence[Sentence]) -> Array:
         return self._similarity.embed(sentences)

@@ -28,6 +28,35 @@ class Frames(NamedTuple):
     negated: Array  # [sentence, clause]
 
 
+class _Comparison(NamedTuple):
+    """[pair, a's clause, b's clause], and the first two by slot too."""
+
+    likeness: Array
+    exchanged: Array  # how far both fillers have a better match in another role or event
+    negated: Array  # just one of the two
+    match: Array
+
+    @property
+    def partners(self) -> Array:
+        """Of two equal matches, the one that agrees is the partner."""
+        return self.match - 1e-3 * self.negated
+
+
+class Match(NamedTuple):
+    """A clause of the first sentence, and the one of the second that is most like it."""
+
+    first: int
+    second: int
+    likeness: Array  # by slot
+    exchanged: Array
+    is_negated: bool
+    match: float
+
+
+def slot_of(role: str) -> int:
+    return _SLOT_OF.get(role, OTHER)
+
+
 class Similarity:
     def __init__(self, space: EventSpace, predictor: Predictor | None, settings: EventsSettings) -> None:
         self._space, self._settings = space, settings
@@ -47,6 +76,22 @@ class Similarity:
         # Words that say something else when put together count for less.
         lost = self._settings.conflict * conflict * np.maximum(lm, 0)
         return Scores.of(lm, self._settings.alignment * structure - lost)
+
+    def matches(self, first: Sentence, second: Sentence) -> list[Match]:
+        count = max(first.clause_count, second.clause_count, 1)
+        found = self._compare(self._frames([first], count), self._frames([second], count))
+        partners = found.partners[0, : first.clause_count, : max(second.clause_count, 1)].argmax(axis=1).tolist()
+        return [
+            Match(
+                a,
+                b,
+                found.likeness[0, a, b],
+                found.exchanged[0, a, b],
+                bool(found.negated[0, a, b]),
+                float(found.match[0, a, b]),
+            )
+            for a, b in enumerate(partners if second.clause_count else ())
+        ]
 
     def embed(self, sentences: Sequence[Sentence]) -> Array:
         """Side by side: the words; the predicates, reversed where negated; the subjects less the other participants."""
@@ -76,7 +121,7 @@ class Similarity:
         for batch in batches(clauses, places):
             vectors = self._vectors(batch.words, batch.roles)
             for position, role in enumerate(batch.roles):
-                add_rows(slots[:, _SLOT_OF.get(role, OTHER)], batch.owners, vectors[:, position])
+                add_rows(slots[:, slot_of(role)], batch.owners, vectors[:, position])
         lengths = np.sqrt(np.einsum("csd,csd->cs", slots, slots))
         slots /= np.where(lengths > 0, lengths, np.float32(1))[..., None]
         shape = len(sentences), count, len(SLOTS)
@@ -99,6 +144,11 @@ class Similarity:
 
     def _structure(self, a: Frames, b: Frames) -> tuple[Array, Array]:
         """How well the clauses match, and how far they conflict through negation or an exchange of participants."""
+        found = self._compare(a, b)
+        agreement, conflict = found.match * (1 - found.negated), np.maximum(found.exchanged.max(axis=-1), found.negated)
+        return _over_partners(found.partners, a, b, agreement), _over_partners(found.partners, a, b, conflict)
+
+    def _compare(self, a: Frames, b: Frames) -> _Comparison:
         pairs, count, slots, width = a.slots.shape
         cosines = a.slots.reshape(pairs, -1, width) @ b.slots.reshape(pairs, -1, width).transpose(0, 2, 1)
         cosines = np.clip(cosines, 0, 1).reshape(pairs, count, slots, count, slots)
@@ -111,10 +161,7 @@ class Similarity:
         misplaced = [self._settings.role_mismatch * (best - own) / np.maximum(1 - own, 0.01) for best in elsewhere]
         negated = self._settings.negation * (a.negated[:, :, None] != b.negated[:, None])
         match = self._clause_match(own * (1 - np.maximum(*misplaced)), a.filled[:, :, None], b.filled[:, None])
-        conflict = np.maximum(np.minimum(*misplaced).max(axis=-1), negated)
-        # Of two equal matches, the one that agrees is the partner.
-        partners = match - 1e-3 * negated
-        return _over_partners(partners, a, b, match * (1 - negated)), _over_partners(partners, a, b, conflict)
+        return _Comparison(own, np.minimum(*misplaced), negated, match)
 
     def _clause_match(self, roles: Array, a_filled: Array, b_filled: Array) -> Array:
         """Between the roles' mean and their worst: "launch a missile" is not two thirds of "launch a programme"."""
