@@ -3,7 +3,7 @@
 Evidence is gathered a kind at a time for a whole batch, so that each distinct cue's events are summed once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from degsem.composers.events.space import EventSpace
 from degsem.composers.knowledge import Knowledge
 from degsem.reading.lexicon import Word
 from degsem_core.base import names
-from degsem_core.base.arrays import Array, chunks
+from degsem_core.base.arrays import Array, chunks, join, sort_order
 from degsem_core.model.graph import ANY_NOUN_ROLE
 
 _JOINT_NEIGHBOURS = {2: 10, 3: 4}  # of each cue, by the number of cues
@@ -29,6 +29,23 @@ class Neighbourhoods(NamedTuple):
 
     def gather(self, by_node: Array) -> Array:
         return np.einsum("...k,...k->...", by_node.take(self.nodes, mode="clip"), self.weights)
+
+    def receiver(self, size: int) -> Callable[[Array, Array], tuple[Array, Array, Array]]:
+        """`gather` turned about, which is quicker where few of the `size` nodes have any evidence.
+
+        It takes contexts and nodes. For each time that one is a neighbour of a candidate of that context, it gives
+        its index, the candidate's, and its weight there.
+        """
+        contexts, candidates, neighbours = self.nodes.shape
+        keys = (np.arange(contexts)[:, None, None] * size + self.nodes).ravel()
+        order = sort_order([keys])
+        keys, weights = keys[order], self.weights.ravel()
+
+        def receive(context: Array, nodes: Array) -> tuple[Array, Array, Array]:
+            index, entry = join(context * size * (contexts > 1) + nodes, keys)
+            return index, order[entry] // neighbours % candidates, weights[order[entry]]
+
+        return receive
 
     def at(self, rows: Array) -> "Neighbourhoods":
         """Candidates have a row for each context, or one row for them all."""

@@ -20,7 +20,7 @@ from degsem_core.base.arrays import Array, chunks, commonest
 from degsem_core.model.graph import ANY_NOUN_ROLE
 
 _RIVALS, _STRONGEST_RIVALS = 1000, 20
-_GROUPS_AT_ONCE = 4096
+_GROUPS_AT_ONCE = 1024
 _CONTEXTS_AT_ONCE = 256
 _COSINES_KEPT = 1 << 24
 
@@ -50,6 +50,7 @@ class Candidates:
         nodes, cosines = space.neighbours(Words(words.nodes.ravel(), words.rows.ravel()), word_class)
         nodes, cosines = (each.reshape(*self.shape, each.shape[1]) for each in (nodes, cosines))
         self.spread = cache(lambda width: Neighbourhoods(nodes, kernel(cosines, width)))
+        self.receiver = cache(lambda width: self.spread(width).receiver(associations.size))
         self.shares = cache(
             lambda cue_role, role, width: self.spread(width).gather(associations.shares(cue_role, role))
         )
@@ -168,20 +169,17 @@ class Support:
     ) -> None:
         width, weight = self._settings.narrow, np.float32(self._settings.joint)
         for some in (groups[chunk] for chunk in chunks(len(groups), _GROUPS_AT_ONCE)):
-            contexts, cues = np.array([row for row, _ in some]), [group for _, group in some]
+            cues = [group for _, group in some]
             group, targets, evidence = self.associations.joint(cues, role, width)
-            order = np.argsort(group, kind="stable")
-            targets, evidence = targets[order], evidence[order]
-            starts = np.searchsorted(group[order], np.arange(len(some) + 1)).tolist()
-            observed = np.zeros(self.associations.size, np.float32)
-            for number in np.unique(group).tolist():
-                own, row = slice(starts[number], starts[number + 1]), contexts[number : number + 1]
-                np.add.at(observed, targets[own], evidence[own])
-                for total, each in zip(totals, sets, strict=True):
-                    shares = each.shares(cues[0][0].role, role, width)
-                    found = each.spread(width).at(row).gather(observed)
-                    total[row] += weight * self.associations.strength(found, evidence[own].sum(), _rows(shares, row))
-                observed[targets[own]] = 0
+            attested, group = np.unique(group, return_inverse=True)
+            contexts = np.array([row for row, _ in some])[attested]
+            mass = np.bincount(group, evidence).astype(np.float32)[:, None]
+            for total, each in zip(totals, sets, strict=True):
+                link, candidate, share = each.receiver(width)(contexts[group], targets)
+                found = np.zeros((len(contexts), each.shape[1]), np.float32)
+                np.add.at(found.ravel(), group[link] * each.shape[1] + candidate, evidence[link] * share)
+                shares = _rows(each.shares(cues[0][0].role, role, width), contexts)
+                add_rows(total, contexts, weight * self.associations.strength(found, mass, shares))
 
     def _lexical(self, contexts: Sequence[Sentence], candidates: Candidates) -> Array:
         """A candidate should suit every word: closeness to just one of them counts for less and less."""
