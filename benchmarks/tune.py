@@ -15,7 +15,7 @@ from degsem.composers.events.settings import EventsSettings
 WEIGHTS = [0, 0.01, 0.02, 0.03, 0.05, 0.08]
 FIT_GRID = {
     "learned": WEIGHTS,
-    "anomaly": [0, 0.3, 0.6, 0.9, 1.2],
+    "anomaly": [0, 0.3, 0.5, 0.7, 0.9],
     "tolerance": [0, 0.25, 0.5, 1],
     "lone_learned": [0.1, 0.2, 0.3, 0.4],
     **dict.fromkeys(["lone_contrast", "lone_role", "lone_frequency"], (0, 0.05, 0.1, 0.15, 0.2)),

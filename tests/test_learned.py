@@ -89,8 +89,8 @@ def test_the_score_among_other_participants(toy, word, is_anomaly):
         + 0.02 * oracle.counted("read/V", "root", "obj", word)
         + 0.05 * oracle.counted("mechanic/N", "nsubj", "obj", word)
     )
-    score = association + 0.02 * oracle.pmi(cues, "obj", word) + 0.9 * min(verb_fit + 0.5, 0)
-    assert (verb_fit < -0.5) == is_anomaly
+    score = association + 0.02 * oracle.pmi(cues, "obj", word) + 0.7 * min(verb_fit + 0.25, 0)
+    assert (verb_fit < -0.25) == is_anomaly
     expected = {"score": score, "lm": lm, "ac": score - lm, "verb_fit": verb_fit, "association": association}
     expected["surprisal"] = -math.log2(oracle.probability(cues, "obj", word))
     assert toy.fit("mechanic:nsubj read:root", f"{word}:obj", **PLAIN) == pytest.approx(expected, abs=1e-4)
@@ -101,7 +101,7 @@ def test_the_score_with_a_verb_alone(toy, role):
     oracle = Oracle(toy)
     association = oracle.lm(["bite/V"], "dog/N") + 2 * 0.05 * oracle.counted("bite/V", "root", role, "dog/N")
     learned = 0.2 * oracle.pmi({"bite/V": "root"}, role, "dog/N") + 0.1 * math.log(oracle.share("dog/N") / 1e-4)
-    score = (
+    score = 0.2 * (
         association + learned + 0.05 * oracle.contrast("bite/V", role, "dog/N") + 0.1 * oracle.pmi({}, role, "dog/N")
     )
     assert toy.fit("bite:root", f"dog:{role}", **PLAIN)["score"] == pytest.approx(score, abs=1e-4)

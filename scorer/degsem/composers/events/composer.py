@@ -105,11 +105,13 @@ class Events(Composer[EventsSettings]):
 
         # Plain `obl` merges every preposition, so a verb has too little say in it to rule a word out.
         misfit = np.fmin(verb_fit + settings.tolerance, 0) * (role != "obl")
-        among_others = settings.learned * pmi + settings.anomaly * misfit
         familiarity = self._predictor.log_share(candidates.words.nodes, word_class) - _ORDINARY
         by_verb_alone = settings.lone_learned * pmi + settings.lone_contrast * contrast
         by_verb_alone += settings.lone_role * role_fit + settings.lone_frequency * familiarity
-        ac = ac + np.nan_to_num(np.where(is_lone, by_verb_alone, among_others))
+        among_others = settings.learned * pmi + settings.anomaly * misfit
+        # An item whose other participant is a pronoun, or unknown, must stay on the scale of the rest.
+        scale = np.where(is_lone, settings.lone_scale, 1)
+        lm, ac = scale * lm, scale * (ac + np.nan_to_num(np.where(is_lone, by_verb_alone, among_others)))
         if in_sentence:
             ac += settings.sentence_contrast * contrast + settings.sentence_role * np.nan_to_num(role_fit)
         return Scores.of(lm, ac)._replace(verb_fit=verb_fit, association=association, surprisal=surprisal)

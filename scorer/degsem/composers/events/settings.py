@@ -21,12 +21,13 @@ class EventsSettings(Section):
     floor: float = Field(default=0.01, gt=0)
     # What the learned model adds.
     learned: float = Field(default=0.02, ge=0)
-    anomaly: float = Field(default=0.9, ge=0)
-    tolerance: float = 0.5
+    anomaly: float = Field(default=0.7, ge=0)
+    tolerance: float = 0.25
     lone_learned: float = Field(default=0.2, ge=0)
     lone_contrast: float = Field(default=0.05, ge=0)
     lone_frequency: float = Field(default=0.1, ge=0)
     lone_role: float = Field(default=0.1, ge=0)
+    lone_scale: float = Field(default=0.2, gt=0)
     sentence_role: float = Field(default=0.25, ge=0)
     sentence_contrast: float = Field(default=0.5, ge=0)
     # Similarity of sentences.
