@@ -95,6 +95,9 @@ class Place:
     def exists(self) -> bool:
         return Path(self.url).exists() if self.is_local else self._ask("exists")
 
+    def is_file(self) -> bool:
+        return Path(self.url).is_file() if self.is_local else self._ask("isfile")
+
     def _ask(self, operation: str, **options: Any) -> Any:
         system, path = self.resolve()
         return getattr(system, operation)(path, **options)
@@ -203,7 +206,7 @@ class Place:
 
     def read_array(self) -> np.ndarray:
         """Mapped, so that only what is used is read. A remote file is mapped from a temporary copy."""
-        with self._on_disk() as file:
+        with self.on_disk() as file:
             try:
                 shape, dtype = _read_array_header(file)
                 pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -214,8 +217,9 @@ class Place:
         return array
 
     @contextmanager
-    def _on_disk(self) -> Iterator[IO[bytes]]:
-        with self.open() as file:
+    def on_disk(self) -> Iterator[IO[bytes]]:
+        """A remote file is fetched in one request, since not every web server can send a part of one."""
+        with self.open() if self.is_local else self._ask("open", block_size=0) as file:
             if self.is_local:
                 yield file
                 return
