@@ -15,7 +15,7 @@ import typer
 from degsem_core.base.errors import DegsemError, SparkFailed
 from degsem_core.base.notices import say
 
-Folder = Annotated[str, typer.Argument(metavar="DIR", help="A build's folder, or its model.")]
+Folder = Annotated[str, typer.Argument(metavar="DIR", help="A build's folder, a packed model, or en-small.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error, a worker's included.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]

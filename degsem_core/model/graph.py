@@ -53,7 +53,8 @@ class Links(NamedTuple):
 class Graph:
     def __init__(self, store: Store) -> None:
         self._store, self._keys, self.roles = store, store.keys, store.roles
-        self._top_k = store.settings["export"]["top_k"]
+        self._top_k = store.settings["export"]["top_k"] if len(store.top_lists) else 0
+        self.has_every_hyperedge = not store.is_packed
         self.span, self._role_sum = cache(self._span), cache(self._find_role_sum)
 
     @cached_property
@@ -103,8 +104,10 @@ class Graph:
         keys, found = np.where(cues[:, 0] >= 0, self._keys.joint(cues[:, 0], cues[:, 1]), -1), []
         for shard, asked in self._store.counts[len(cue_roles) + 1].holding(keys):
             assert shard.roles is not None
-            cue, groups = _keys_between(shard.keys, keys[asked], keys[asked])
-            owner, rows = _rows_of(shard.starts, groups)
+            asked = asked[np.argsort(keys[asked])]  # a search for keys in order stays in the processor's cache
+            groups = find(shard.keys, keys[asked])
+            cue = np.flatnonzero(groups >= 0)
+            owner, rows = _rows_of(shard.starts, groups[cue])
             wanted = _within(shard.roles[-1][rows], self.span(target_role))
             cue, rows = asked[cue[owner[wanted]]], rows[wanted]
             roles = shard.roles[:, rows].T

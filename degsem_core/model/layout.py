@@ -162,6 +162,22 @@ class Keys:
         """The cue's role and the target's, from the key of a pair or of two roles."""
         return np.divmod(keys % self.roles**2, self.roles)
 
+    def grouped(self, edges: Edges) -> tuple[Array, Array]:
+        """The distinct keys of sorted rows, and where each one's rows start."""
+        keys = self.of(edges)
+        starts = run_starts(keys)
+        return keys[starts], np.append(starts, len(keys)).astype(np.int32)
+
+    def counts(self, edges: Edges) -> Counts:
+        """From sorted rows."""
+        small, large = (
+            np.minimum(edges.count, _LARGE_COUNT).astype(np.uint8),
+            np.flatnonzero(edges.count >= _LARGE_COUNT),
+        )
+        later_cues = np.stack(edges.cues[2:]) if edges.size > 3 else None
+        roles = np.stack(edges.roles) if edges.size > 2 else None
+        return Counts(*self.grouped(edges), edges.target, small, large, edges.count[large], later_cues, roles)
+
     def edges(self, shard: Counts) -> Edges:
         """All the rows of a shard, as they were before they were packed."""
         keys = np.repeat(shard.keys, np.diff(shard.starts))
@@ -297,22 +313,12 @@ class Writer:
 
     def counts(self, number: int, edges: Edges, weights: Mapping[str, Array]) -> Shard:
         """`edges` are sorted. `weights` are empty unless the table was pruned."""
-        more = {}
-        if edges.size > 2:
-            more["roles"] = np.stack(edges.roles)
-        if edges.size > 3:
-            more["later_cues"] = np.stack(edges.cues[2:])
-        keys, starts = self._grouped(edges)
-        small, large = (
-            np.minimum(edges.count, _LARGE_COUNT).astype(np.uint8),
-            np.flatnonzero(edges.count >= _LARGE_COUNT),
-        )
-        shard = Counts(keys, starts, edges.target, small, large, edges.count[large], **more, **weights)
+        shard = self.keys.counts(edges)._replace(lmi=weights.get("lmi"), z=weights.get("z"))
         return self._shard(table_name(edges.size), number, shard, int(shard.keys[0]))
 
     def top_lists(self, number: int, edges: Edges, lmi: Array, z: Array) -> Shard:
         weights = lmi.astype(np.float32), z.astype(np.float32)
-        shard = TopLists(*self._grouped(edges), edges.target, narrowed(edges.count), *weights)
+        shard = TopLists(*self.keys.grouped(edges), edges.target, narrowed(edges.count), *weights)
         return self._shard(_TOP, number, shard, int(shard.keys[0]))
 
     def phrases(self, number: int, phrases: Phrases, phrases_in_all: int) -> Shard:
@@ -320,11 +326,6 @@ class Writer:
             values, scales = quantised(phrases.values, np.int16)
             phrases = phrases._replace(values=values, scales=scales)
         return self._shard(_PHRASES, number, phrases, number)
-
-    def _grouped(self, edges: Edges) -> tuple[Array, Array]:
-        keys = self.keys.of(edges)
-        starts = run_starts(keys)
-        return keys[starts], np.append(starts, len(keys)).astype(np.int32)
 
     def _shard(self, table: str, number: int, record: Any, first_key: int) -> Shard:
         file = f"{table}/{part_name(number, 'npy')}"
@@ -360,9 +361,8 @@ class Writer:
 
 
 class ShardedTable(Generic[R]):
-    def __init__(self, folder: Place, shards: Sequence[Shard], record: Callable[..., R]) -> None:
-        self._first_keys = np.array([shard.first_key for shard in shards], np.int64)
-        self.shard = lru_cache(_SHARDS_MAPPED)(lambda number: _read(folder / shards[number].file, record))
+    def __init__(self, first_keys: Sequence[int], read: Callable[[int], R]) -> None:
+        self._first_keys, self.shard = np.array(first_keys, np.int64), lru_cache(_SHARDS_MAPPED)(read)
 
     def __len__(self) -> int:
         return len(self._first_keys)
@@ -383,6 +383,8 @@ class ShardedTable(Generic[R]):
 class Store:
     """A model's arrays, mapped from disk so that a query reads only the pages that it needs."""
 
+    is_packed = False
+
     def __init__(self, output: Output, original: Output | None = None) -> None:
         """`original` is the model in an older format from which this one was converted."""
         self.output, self.original = output, original
@@ -397,8 +399,12 @@ class Store:
             self._mapped()  # mapped now, the arrays outlive a rebuild that deletes their files
 
     def _table(self, name: str, record: Callable[..., R]) -> ShardedTable[R]:
-        shards = [Shard(*shard) for shard in self.facts["shards"]]
-        return ShardedTable(self.output.folder, [shard for shard in shards if shard.table == name], record)
+        shards = [Shard(*shard) for shard in self.facts["shards"] if shard[0] == name]
+        first_keys = [shard.first_key for shard in shards]
+        return ShardedTable(first_keys, lambda number: _read(self.output / shards[number].file, record))
+
+    def require(self, what: str) -> None:
+        """A packed model refuses here."""
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -429,9 +435,12 @@ class Store:
     def event_summary(self) -> EventSummary:
         return _read(self.output / "events/summary.npy", EventSummary)
 
+    def p_neighbours(self, nodes: Array) -> tuple[Array, Array]:
+        """For each node, in the joined space: its nearest nodes, itself first, and their cosines."""
+        return self._p_neighbours[0][nodes], self._p_neighbours[1][nodes]
+
     @cached_property
-    def p_neighbours(self) -> tuple[Array, Array]:
-        """By node, in the joined space: its nearest nodes, itself first, and their cosines."""
+    def _p_neighbours(self) -> tuple[Array, Array]:
         return (self.output / "events/neighbours.npy").read_array(), (self.output / "events/cosines.npy").read_array()
 
     @cached_property
@@ -446,7 +455,7 @@ class Store:
         spaces = [space.vectors for space in (self.words, self.corpus) if space]
         vectors = [self.unit_vectors, self.event_vectors, *spaces]
         vectors += [self.learned.cue_vectors, self.learned.target_vectors] if self.learned else []
-        return [*(record[0] for record in records), *(each.values for each in vectors), *self.p_neighbours]
+        return [*(record[0] for record in records), *(each.values for each in vectors), *self._p_neighbours]
 
     def release(self) -> None:
         """Let go of the pages that scattered reads have left in memory."""

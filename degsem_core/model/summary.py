@@ -6,8 +6,9 @@ from typing import Any, NotRequired, TypedDict, cast
 from degsem_core.base.manifest import BUILD_MARKER, Output, find_output, read_output
 from degsem_core.base.storage import locate
 from degsem_core.model.derived import TABLES, find_derived
+from degsem_core.model.opening import open_store, packed_file
 
-_STAGES = ("inputs", "parsed", "events", "graph", "neighbors", "imported", "vectors", "phrases", "learned")
+_STAGES = ("inputs", "parsed", "events", "graph", "neighbors", "imported", "vectors", "phrases", "learned", "packed")
 _BOOKKEEPING = ("groups", "sizes")
 
 
@@ -29,6 +30,7 @@ class Description(TypedDict):
     vectors: NotRequired[dict[str, Any]]
     phrases: NotRequired[dict[str, Any]]
     learned: NotRequired[dict[str, Any]]
+    packed: NotRequired[dict[str, Any]]
 
 
 def public_facts(output: Output) -> dict[str, Any]:
@@ -37,6 +39,8 @@ def public_facts(output: Output) -> dict[str, Any]:
 
 def describe_folder(folder: str) -> Description:
     """A model or, in a build that has none yet, the stages that have finished."""
+    if packed_file(folder):
+        return describe([open_store(folder).output])
     place = locate(folder)
     stages = [output for stage in _STAGES if (output := read_output(place / stage))]
     return describe(stages if stages and not read_output(place / "model") else [find_output(folder, "model")])
@@ -66,7 +70,7 @@ def describe(outputs: Sequence[Output], original: Output | None = None) -> Descr
     """Of some stages, or of a model. One that was converted has its tables in its `original`."""
     last = outputs[-1]
     facts = last.facts if last.stage == "model" else {output.stage: public_facts(output) for output in outputs}
-    holders = parquet_holders(original or last).values() if last.stage == "model" else outputs
+    holders = parquet_holders(original or last).values() if last.stage == "model" and "packed" not in facts else outputs
     tables = {
         table.removesuffix(".parquet"): (output / table).url for output in holders for table in _parquet_in(output)
     }
@@ -83,13 +87,17 @@ def describe(outputs: Sequence[Output], original: Output | None = None) -> Descr
 
 
 def description_lines(description: Description) -> Iterator[str]:
+    if about := description.get("packed", {}).get("about"):
+        yield about
     yield from summary_lines(description)
     yield f"size on disk: {description['bytes'] / 1e6:,.1f} MB"
     yield f"format version {description['format_version']}, fingerprint {description['fingerprint']}"
     yield from (f"{name} {version}" for name, version in description["versions"].items())
     yield "\ntables"
     yield from (f"  {name}: {url}" for name, url in description["tables"].items())
-    if description["versions"] and (absent := set(table_names(description)) - description["tables"].keys()):
+    if "packed" in description:
+        yield "  none: this is a packed model"
+    elif description["versions"] and (absent := set(table_names(description)) - description["tables"].keys()):
         yield f"  {', '.join(sorted(absent))}: held as arrays. For Parquet, run: degsem export tables DIR"
     yield "\nsettings"
     for section, values in description["settings"].items():
@@ -130,6 +138,9 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
                 yield f"  left out, as their keys are no words: {vectors['skipped']:,}"
     if phrases := facts.get("phrases"):
         yield f"phrase vectors: {phrases['phrases']:,}"
+    if packed := facts.get("packed"):
+        for name, kept in packed["tables"].items():
+            yield f"packed {name}: {kept['rows']:,} directed rows, seen {kept['min_count']} or more times"
     if learned := facts.get("learned"):
         yield f"learned from: {learned['examples']:,} examples of {learned['events']:,} events"
         if held := learned["held_out"]:

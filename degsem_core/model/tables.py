@@ -1,10 +1,11 @@
 """A model's Parquet tables. It holds the graph once, as arrays, so where no Parquet is at hand it is made from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial, reduce
 from operator import add
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from degsem_core.base.arrays import Array
@@ -31,12 +32,16 @@ def copy_vocabulary(graph: Output, folder: Place) -> None:
 
 
 def table_parts(store: Store, name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    if name != "lexemes":
+        store.require("Parquet tables but `lexemes`")
     if name not in (choices := table_names(store.facts)):
         raise unknown("table", name, choices)
-    if holder := _holders(store).get(name):
-        parts: Iterator[pa.Table] = (
-            part.read_table(columns) for part in holder.table(name) or [holder / f"{name}.parquet"]
-        )
+    parts: Iterable[pa.Table]
+    if store.is_packed:
+        lexemes, frequency, pair_count = store.lexicon.lexemes, store.lexicon.frequency, store.lexicon.pair_count
+        parts = [pa.table({"lexeme": np.char.decode(lexemes), "frequency": frequency, "pair_count": pair_count})]
+    elif holder := _holders(store).get(name):
+        parts = (part.read_table(columns) for part in holder.table(name) or [holder / f"{name}.parquet"])
     else:
         parts = _rebuilt(store, name)
     return (_plain(part, columns or part.column_names) for part in parts)
@@ -64,6 +69,7 @@ def weighted_edges(store: Store, size: int) -> Iterator[WeightedEdges]:
 
 def tables_on_disk(store: Store) -> dict[str, Output]:
     """The output that holds each table. Those that are not at hand are written beside the model first."""
+    store.require("Parquet tables")
     if _holders(store).keys() != set(table_names(store.facts)):
         derive(store.output, TABLES, partial(_write_all, store))
     return _holders(store)

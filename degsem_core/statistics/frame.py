@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from degsem_core.base.errors import DegsemError, require
 from degsem_core.base.manifest import Output, find_output, read_output
 from degsem_core.base.storage import Place, locate
-from degsem_core.model.opening import open_store
+from degsem_core.model.opening import open_store, packed_file
 from degsem_core.model.tables import tables_on_disk
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ def load_jar(spark: "SparkSession") -> None:
 
 def graph_output(folder: str | Path) -> Output:
     """A build's graph, or a model that was copied out of one."""
+    if packed_file(folder):
+        open_store(folder).require("whole graph")
     return read_output(locate(folder) / "graph") or find_output(folder, "model")
 
 

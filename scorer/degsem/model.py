@@ -20,8 +20,8 @@ from degsem.reading.roles import default_class
 from degsem.reading.sentences import is_structured
 from degsem_core.base.arrays import Array
 from degsem_core.base.errors import DegsemError
-from degsem_core.base.storage import locate
-from degsem_core.model.opening import open_store
+from degsem_core.base.storage import locate, writing
+from degsem_core.model.opening import open_store, packed_file
 from degsem_core.model.summary import Description, describe
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Model(Generic[Table]):
         self.lexicon, self.graph = self.knowledge.lexicon, self.knowledge.graph
         self.reader = self.knowledge.reader
         self._scorers: dict[str, Scorer] = {}
-        self._folder = locate(folder).url
+        self._folder = (packed_file(folder) or locate(folder)).url
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the same files, once, and shares their pages."""
@@ -274,6 +274,15 @@ class Model(Generic[Table]):
         from degsem_core.model.tables import table_parts
 
         return pa.concat_tables(table_parts(self.store, name, columns)).to_pandas()
+
+    def pack(self, out: str | Path, about: str = "") -> int:
+        """Write a small single-file model, and give its size in bytes. `info` shows what is said `about` it."""
+        from degsem_core.model.packed.writing import pack
+
+        data = pack(self.store, about)
+        with writing(out) as file:
+            file.write(data)
+        return len(data)
 
     def info(self) -> Description:
         """Settings, sizes, versions, and what was dropped and why."""

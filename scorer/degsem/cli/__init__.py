@@ -8,7 +8,15 @@ from degsem_core.commands.shell import new_app, run
 
 app = new_app(help="Build a distributional event graph from a corpus, and compose meanings with it.")
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Build": [builder("model"), building.events, building.info, stats, building.demo, building.install_parser],
+    "Build": [
+        builder("model"),
+        building.events,
+        building.info,
+        building.pack,
+        stats,
+        building.demo,
+        building.install_parser,
+    ],
     "Ask": [
         querying.neighbors,
         querying.examples,

@@ -1,11 +1,12 @@
 """Commands that look at a corpus or a build, and those that get a newcomer started."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from degsem.cli.shell import open_model, print_json, show
+from degsem.cli.shell import check_output, open_model, print_json, show
 from degsem_core.commands.building import (
     BuildFolder,
     ConfigFile,
@@ -61,6 +62,17 @@ def info(folder: Folder, as_json: Json = False) -> None:
         print_json(description)
     else:
         print(*description_lines(description), sep="\n")
+
+
+def pack(
+    folder: Folder,
+    out: Annotated[str, typer.Option(metavar="FILE", help="The file to write, or its URI.")],
+    about: Annotated[str, typer.Option(help="A line that `info` shows, such as the data's credit and licence.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Write a small single-file model, for scoring and sharing."""
+    check_output(Path(out), folder)
+    show({"file": out, "bytes": open_model(folder).pack(out, about)}, as_json)
 
 
 def install_parser(model: Annotated[str, typer.Argument(help="A spaCy model.")] = "en_core_web_md") -> None:

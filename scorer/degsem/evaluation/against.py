@@ -10,7 +10,7 @@ from degsem.evaluation.tasks.rated_table import RatedTable, numbers
 from degsem.reading.headers import header_key
 from degsem_core.base.errors import DegsemError, suggest
 from degsem_core.base.storage import locate
-from degsem_core.model.opening import open_store
+from degsem_core.model.opening import BUNDLED, open_store
 
 _KINDS = ("composer", "model", "column")
 
@@ -45,7 +45,7 @@ def _identify(text: str, header: list[str]) -> tuple[str, str]:
     wanted, name = split_kind(text)
     could_be = {
         "composer": name.lower() in COMPOSERS,
-        "model": locate(name).exists(),
+        "model": name == BUNDLED or locate(name).exists(),
         "column": header_key(name) in map(header_key, header),
     }
     kinds = [kind for kind, is_one in could_be.items() if is_one and wanted in (None, kind)]

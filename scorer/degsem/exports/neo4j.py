@@ -41,6 +41,7 @@ def write_neo4j(
     knowledge: Knowledge, folder: str | Path, max_size: int | None = None, min_count: int = 1
 ) -> dict[str, Any]:
     """One shard is in memory at a time."""
+    knowledge.store.require("whole graph")
     out, output = locate(folder), knowledge.store.output
     if out.children() or Path(folder).is_file():
         raise DegsemError(f"{folder} is not empty, so it is left alone. Choose another --out.")

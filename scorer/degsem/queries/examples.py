@@ -24,6 +24,7 @@ def examples(knowledge: Knowledge, text: str, top: int) -> Columns:
 
 
 def sentences_with(knowledge: Knowledge, words: Sequence[Word], top: int) -> list[Example]:
+    knowledge.store.require("corpus text")
     events, spell = events_beside(knowledge.store.original or knowledge.store.output), knowledge.lexicon.spell
     # A word below the vocabulary's floor is unknown to the model, but its sentences are there.
     wanted = [(spell(np.array([word.node]))[0] if word.node >= 0 else word.lexeme, word.role) for word in words]

@@ -26,7 +26,7 @@ def next_roles(graph: Graph, event: Sequence[Word]) -> dict[str, float]:
     if not apart:
         return {}
     weights = _PRIOR_EVENTS * np.mean(apart, axis=0)
-    if len(last := cues[-graph.max_cues :]) > 1:
+    if graph.has_every_hyperedge and len(last := cues[-graph.max_cues :]) > 1:
         weights += by_role(
             graph.joint_links(np.array([[cue.node for cue in last]]), [cue.role for cue in last], ANY_ROLE)
         )

@@ -29,6 +29,7 @@ class Phrases:
 
         from degsem_core.model.phrases import unpacked
 
+        knowledge.store.require("phrase vectors, from which this composer learns")
         if "phrases" not in knowledge.store.facts:
             raise DegsemError("This composer learns from phrase vectors. Build again with --set phrases.enabled=true.")
         self._space = knowledge.space
