@@ -3,10 +3,10 @@
 import platform
 from collections.abc import Callable, Mapping
 from functools import partial
-from importlib.metadata import version
 
 import numpy as np
 
+from degsem_core import __version__
 from degsem_core.base.arrays import unit
 from degsem_core.base.errors import DegsemError
 from degsem_core.base.manifest import Output
@@ -74,7 +74,7 @@ def _export(space: Workspace, stages: Mapping[str, Output], folder: Place) -> Fa
             joining = write_joined_space(writer, spaces, marginals.mass, lexicon.frequency)
         write_p_neighbours(cluster, 0.3, scratch, writer, joining, lexicon)
 
-    versions = {"degsem": version("degsem"), "python": platform.python_version(), "spark": cluster.context.version}
+    versions = {"degsem": __version__, "python": platform.python_version(), "spark": cluster.context.version}
     sources = {name: stages[name].fingerprint for name in _HOLD_TABLES if name in stages}
     layout = writer.facts(shards, vocabulary.roles.to_pylist(), joining)
     return {**facts, **layout, "sources": sources, "versions": versions}

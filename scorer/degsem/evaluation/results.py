@@ -17,6 +17,7 @@ from degsem.evaluation.catalogue import checksum, find_data, identify
 from degsem.evaluation.task import PARTS, Outcome
 from degsem.evaluation.tasks import OWN_TABLE, find_task
 from degsem.frames import Columns, Table, columns_of, format_value, plain, records
+from degsem_core import __version__
 from degsem_core.base.arrays import Array
 from degsem_core.base.errors import DegsemError
 
@@ -113,6 +114,7 @@ class Result(Generic[Table]):
         return plain(
             {
                 "result_version": RESULT_VERSION,
+                "degsem_version": __version__,
                 "task": self.task,
                 "metric": self.metric,
                 "score": self.score,

@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from degsem.frames import format_value
 from degsem.pages.wording import percent, role_name, word_name
+from degsem_core import __version__
 
 
 def render(template: str, **values: Any) -> str:
@@ -17,4 +18,4 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(value=format_value, role=role_name, word=word_name, percent=percent)
-    return environment.get_template(template).render(**values)
+    return environment.get_template(template).render(version=__version__, **values)
