@@ -82,7 +82,8 @@ def test_inflected_and_capitalised_words_find_their_lexemes(toy, caplog):
     assert "office_lamps/N. It is read as lamp/N" in caplog.text
     toy.similarity("studnet:nsubj read:obj", "dog:nsubj")
     assert (
-        "Unknown word studnet/N: the corpus does not have it, in any inflection. Did you mean student/N" in caplog.text
+        "Unknown word studnet/N: the corpus does not have it, in any inflection, unless as a name. Did you mean student/N"
+        in caplog.text
     )
 
 

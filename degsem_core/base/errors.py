@@ -26,4 +26,5 @@ def unknown(kind: str, wrong: str, choices: Iterable[str]) -> DegsemError:
 
 def require(module: str, extra: str) -> None:
     if find_spec(module) is None:
-        raise DegsemError(f'{module} is not installed. In the degsem checkout, run: pip install ".[{extra}]"')
+        advice = f'Install degsem again with its {extra} extra. In a clone: pip install ".[{extra}]"'
+        raise DegsemError(f"{module} is not installed. {advice}")

@@ -160,7 +160,8 @@ class Lexicon:
             return f"Unknown word {lexeme}. Did you mean {' or '.join(others)}?"
         floor = self._store.settings["vocabulary"]["min_count"]
         why = "the corpus does not have it" if floor == 1 else f"the corpus has it fewer than {floor} times"
-        return f"Unknown word {lexeme}: {why}, in any inflection.{self._near_spellings(lexeme) if near else ''}"
+        why += ", in any inflection" + ", unless as a name" * (names.class_of(lexeme) == names.NOUN)
+        return f"Unknown word {lexeme}: {why}.{self._near_spellings(lexeme) if near else ''}"
 
     def _near_spellings(self, lexeme: str) -> str:
         lemma, word_class = names.lemma_of(lexeme), names.class_of(lexeme)
