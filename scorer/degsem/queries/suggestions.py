@@ -18,6 +18,7 @@ _KINDS = ("typical", "atypical", "anomalous")
 _POSSIBLE, _IMPOSSIBLE = 0.5, -1.0  # of verb_fit
 _FEWEST_TIMES = 2  # that the corpus has an atypical word in this role of the verb
 _SHORTLIST = 3  # so many words are considered for each that is wanted
+_FEWEST_CONSIDERED = 15  # or, asked for one set, the second best filler would count as atypical
 _LETTERS_A_TENFOLD = 4  # a tenfold difference in frequency is as bad a match as so many letters
 
 
@@ -39,7 +40,8 @@ def suggestions(scorer: Scorer, context: Sentence, role: str, top: int, offensiv
     possible = np.where(np.isnan(fit.verb_fit), -fit.surprisal * math.log(2) - np.log(shares), fit.verb_fit)
     times, everyone = _times_seen(scorer, context, role)[nodes], np.arange(len(nodes))
 
-    likely = commonest(everyone[(possible > 0) & (times >= min(times.max(), 1))], -fit.surprisal, _SHORTLIST * top)
+    considered = max(_SHORTLIST * top, _FEWEST_CONSIDERED)
+    likely = commonest(everyone[(possible > 0) & (times >= min(times.max(), 1))], -fit.surprisal, considered)
     typical = commonest(likely, fit.score, top)
     is_weaker = np.all([part < part[likely].sum() / max(len(likely), 1) for part in (fit.score, fit.association)], 0)
     atypical = everyone[(possible > _POSSIBLE) & (times >= _FEWEST_TIMES) & is_weaker]
@@ -50,7 +52,7 @@ def suggestions(scorer: Scorer, context: Sentence, role: str, top: int, offensiv
     traits = np.column_stack([_LETTERS_A_TENFOLD * log_frequency, length])
     lists = (
         typical,
-        _matches(typical, commonest(atypical, possible, _SHORTLIST * top), traits),
+        _matches(typical, commonest(atypical, possible, considered), traits),
         _matches(typical, anomalous, traits),
     )
     for kind, found in zip(_KINDS, lists, strict=True):
