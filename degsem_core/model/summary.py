@@ -87,9 +87,9 @@ def describe(outputs: Sequence[Output], original: Output | None = None) -> Descr
 
 
 def description_lines(description: Description) -> Iterator[str]:
-    if about := description.get("packed", {}).get("about"):
-        yield about
-    yield from summary_lines(description)
+    if packed := description.get("packed"):
+        yield from _packed_lines(packed)
+    yield from (f"  {line}" if packed else line for line in summary_lines(description))
     yield f"size on disk: {description['bytes'] / 1e6:,.1f} MB"
     yield f"format version {description['format_version']}, fingerprint {description['fingerprint']}"
     yield from (f"{name} {version}" for name, version in description["versions"].items())
@@ -102,6 +102,13 @@ def description_lines(description: Description) -> Iterator[str]:
     yield "\nsettings"
     for section, values in description["settings"].items():
         yield from (f"  {section}.{key} = {value}" for key, value in values.items() if value is not None)
+
+
+def _packed_lines(packed: Mapping[str, Any]) -> Iterator[str]:
+    yield from filter(None, [packed["about"]])
+    for name, kept in packed["tables"].items():
+        yield f"{name} kept: {kept['rows']:,} directed rows, seen {kept['min_count']} or more times"
+    yield "\nthe build that it was packed from"
 
 
 def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
@@ -138,9 +145,6 @@ def summary_lines(facts: Mapping[str, Any]) -> Iterator[str]:
                 yield f"  left out, as their keys are no words: {vectors['skipped']:,}"
     if phrases := facts.get("phrases"):
         yield f"phrase vectors: {phrases['phrases']:,}"
-    if packed := facts.get("packed"):
-        for name, kept in packed["tables"].items():
-            yield f"packed {name}: {kept['rows']:,} directed rows, seen {kept['min_count']} or more times"
     if learned := facts.get("learned"):
         yield f"learned from: {learned['examples']:,} examples of {learned['events']:,} events"
         if held := learned["held_out"]:

@@ -12,15 +12,6 @@ from degsem_core.commands.shell import new_app, run
 
 app = new_app(epilog='Try: degsem expect en-small "chef:nsubj chop:root" --role obj')
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Build": [
-        builder("model"),
-        building.events,
-        building.info,
-        building.pack,
-        stats,
-        building.demo,
-        building.install_parser,
-    ],
     "Ask": [
         querying.neighbors,
         querying.examples,
@@ -32,6 +23,15 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         querying.suggest,
         querying.trace,
         querying.explain,
+    ],
+    "Build": [
+        builder("model"),
+        building.events,
+        building.info,
+        building.pack,
+        stats,
+        building.demo,
+        building.install_parser,
     ],
     "Evaluate": [
         benchmarks.evaluate,
