@@ -1,7 +1,7 @@
 """Queries on the event graph's arrays: s-neighbours of a lexeme, and the fillers that several cue together."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from degsem_core.model.space import as_keys
 
 Weighting = Literal["lmi", "z", "pmi"]
 ANY_ROLE, ANY_NOUN_ROLE = "any", "any but root"
+_LISTS_KEPT = 1 << 16  # of those that no top-k table has
 
 
 class Fillers(NamedTuple):
@@ -56,6 +57,7 @@ class Graph:
         self._top_k = store.settings["export"]["top_k"] if len(store.top_lists) else 0
         self.has_every_hyperedge = not store.is_packed
         self.span, self._role_sum = cache(self._span), cache(self._find_role_sum)
+        self._counted_list = lru_cache(_LISTS_KEPT)(self._count_list)
 
     @cached_property
     def is_placeholder(self) -> Array:
@@ -149,11 +151,15 @@ class Graph:
                 targets = shard.target[rows * inside]
                 nodes[asked], weight[asked] = targets, shard.lmi[rows * inside] * (inside & (vector_rows[targets] >= 0))
             return nodes, weight
-        for index, cue in enumerate(cues):
-            found = self._fillers(cue, cue_role, target_role)
-            found = found.best((vector_rows[found.nodes] >= 0) & ~self.is_placeholder[found.nodes], size, by)
-            nodes[index, : len(found.nodes)], weight[index, : len(found.nodes)] = found.nodes, getattr(found, by)
+        for index, cue in enumerate(cues.tolist()):
+            fillers, own = self._counted_list(cue, cue_role, target_role, size, by)
+            nodes[index, : len(fillers)], weight[index, : len(fillers)] = fillers, own
         return nodes, weight
+
+    def _count_list(self, cue: int, cue_role: str, target_role: str, size: int, by: Weighting) -> tuple[Array, Array]:
+        found, vector_rows = self._fillers(cue, cue_role, target_role), self._store.lexicon.vector_rows
+        found = found.best((vector_rows[found.nodes] >= 0) & ~self.is_placeholder[found.nodes], size, by)
+        return found.nodes, getattr(found, by).astype(np.float32)
 
     def _is_tabled(self, cue_role: str, target_role: str, size: int) -> bool:
         """The top-k table has no longer list, and none that merges several roles."""

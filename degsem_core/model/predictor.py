@@ -7,7 +7,6 @@ import numpy as np
 
 from degsem_core.base.arrays import Array, chunks, find, unit
 from degsem_core.model.layout import Learned
-from degsem_core.model.network import log_sum_exp
 
 UNSEEN = 0.5  # the frequency of a word that was never a target
 _RULED_OUT = 50  # taken from a logit. It is finite, since a toy model's context may have heard every noun
@@ -39,10 +38,11 @@ class Fillers(NamedTuple):
 
     def log_totals(self, predicted: Array, owners: Array, heard: Array) -> Array:
         """For each prediction, over the fillers that it has not `heard`. `owners` ascend, and say whose they are."""
-        totals = np.full(len(predicted), -np.inf, np.float32)
+        totals = np.zeros(len(predicted))
         for rows, weights in self._blocks(predicted, owners, heard):
-            totals[rows] = np.logaddexp(totals[rows], log_sum_exp(weights))
-        return totals
+            # A PMI and a log frequency come nowhere near the 88 at which this would overflow.
+            totals[rows] += np.exp(weights, out=weights) @ np.ones(weights.shape[1], np.float32)
+        return np.log(totals).astype(np.float32)
 
     def entropy(self, predicted: Array, owners: Array, heard: Array) -> Array:
         """In bits, over the same fillers."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from degsem.reading.lexicon import Lexicon, Word
@@ -121,11 +122,12 @@ class SentenceReader:
         contexts = self.read(["" if index in gaps else text for index, text in enumerate(texts)])
         words: list[Word | None] = []
         word: Word | None
+        token = cache(self.token)
         for index, candidate in enumerate(candidates):
             if gap := gaps.get(index):
                 contexts[index] = gap.context
                 word = self.token(candidate) if ":" in candidate else self._filler(candidate, gap.role)
-            elif word := self.token(candidate, contexts[index].roles) if candidate else None:
+            elif word := token(candidate, tuple(contexts[index].roles)) if candidate else None:
                 contexts[index] = self.beside(texts[index], contexts[index], word.role)
             words.append(word)
         return contexts, words
