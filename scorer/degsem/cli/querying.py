@@ -145,7 +145,10 @@ def _sentences(sentence: str | None, file: Path | None) -> list[str]:
 
     if (sentence is None) == (file is None):
         raise DegsemError("Give either a sentence after DIR, or --file FILE.")
-    return [line.rstrip() for line in read_text(file).split("\n") if line.strip()] if file else [str(sentence)]
+    lines = [line.rstrip() for line in read_text(file).split("\n") if line.strip()] if file else [str(sentence)]
+    if not lines:
+        raise DegsemError(f"{file} has no sentences.")
+    return lines
 
 
 def plausibility(
