@@ -8,6 +8,8 @@ from degsem.composers.base import Scores
 from degsem.composers.scoring import Expected, Plausibility, Scorer
 from degsem.reading.sentences import BLANK, is_structured
 
+KNOWS_EVERY_WORD = SimpleNamespace(knows=lambda word: True)  # all that a task asks of a composer
+
 
 class Mpnet(Scorer):
     """Cosines of sentence embeddings, on the items' words in order. A relative clause keeps its "that"."""
@@ -17,7 +19,7 @@ class Mpnet(Scorer):
     def __init__(self, model):
         from sentence_transformers import SentenceTransformer
 
-        self.name, self.composer, self.knowledge = "mpnet", None, model.knowledge
+        self.name, self.composer, self.knowledge = "mpnet", KNOWS_EVERY_WORD, model.knowledge
         self._encoder = SentenceTransformer("sentence-transformers/all-mpnet-base-v2")
 
     def _embed(self, sequences, relative=False):
@@ -53,7 +55,7 @@ class Gpt2(Scorer):
     def __init__(self, model):
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
-        self.name, self.composer = "gpt2", None
+        self.name, self.composer = "gpt2", KNOWS_EVERY_WORD
         self._tokenizer = AutoTokenizer.from_pretrained("openai-community/gpt2")
         self._tokenizer.pad_token = self._tokenizer.eos_token
         self._network = AutoModelForCausalLM.from_pretrained("openai-community/gpt2").eval()
