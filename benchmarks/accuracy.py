@@ -1,6 +1,7 @@
 """Every accuracy figure in the docs: python benchmarks/accuracy.py PART BUILD BENCHMARKS
 
-`headline` (beside GPT-2 and all-mpnet-base-v2) and `ablation` take a build with --vectors spacy:en_core_web_lg.
+`headline` (beside GPT-2 and all-mpnet-base-v2), `ablation` and `small` (en-small beside it) take the build that
+scripts/build-en-small makes.
 `reproduction` takes one with --preset thesis --set vocabulary.min_count=20.
 """
 
@@ -24,14 +25,13 @@ TUNED = ["anomalies", "events-adapt", "sp10k-subjects", "sp10k-objects", "relpro
 HELD_OUT = ["pado", "mcrae", "greenberg", "ferretti-instruments", "ferretti-locations", "relpron-test", *HELD_OUT_FIT]
 HELD_OUT += ["bicknell", "pep3k-test", "cloze", "tss", "hard-similarity-extended"]
 THESIS_SETS = ["relpron-dev", "relpron-test", "tss"]
-NO_LEARNED = dict.fromkeys(
-    ["learned", "anomaly", "lone_learned", "lone_contrast", "lone_frequency", "sentence_contrast"], 0
-)
+NO_LEARNED = dict.fromkeys(["learned", "anomaly", "sentence_contrast", "sentence_role"], 0) | {"lone_scale": 1}
+NO_LEARNED |= dict.fromkeys(["lone_learned", "lone_contrast", "lone_role", "lone_frequency"], 0)
 ABLATIONS = {
     "everything": {},
     "no learned model": NO_LEARNED,
     "no penalty for anomalies": {"anomaly": 0},
-    "no contrast of roles": {"lone_contrast": 0, "sentence_contrast": 0},
+    "no contrast of roles": dict.fromkeys(["lone_contrast", "sentence_contrast", "lone_role", "sentence_role"], 0),
     "no counts": dict.fromkeys(["verb", "noun", "any_role", "same_role", "joint", "lone_verb"], 0),
     "no smoothing": {"narrow": 0, "broad": 0},
     "no competition": {"competition": 0},
@@ -92,6 +92,19 @@ def ablation(model, files):
         )
 
 
+def small(model, files):
+    packed = degsem.load("en-small")
+
+    def rows():
+        for name, (task, path) in files.items():
+            ours, whole = (each.evaluate(task, path) for each in (packed, model))
+            yield name, ours.score, f"{ours.score - whole.score:+.3f}", ours.coverage, whole.coverage
+            for group, score in ours.outcome.extra.get("groups", {}).items():
+                yield f"{name}, {group}", score, f"{score - whole.outcome.extra['groups'][group]:+.3f}", None, None
+
+    print_table(["benchmark", "en-small", "less the full model", "coverage", "the full model's"], rows())
+
+
 def print_beside_thesis(names, rows, source):
     def cell(ours, theirs):
         return f"{ours:.3f} ({theirs:g})" if theirs is not None else ours
@@ -126,7 +139,7 @@ def reproduction(thesis, files):
 
 
 def main():
-    parts = {part.__name__: part for part in (headline, ablation, reproduction)}
+    parts = {part.__name__: part for part in (headline, ablation, small, reproduction)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("build")

@@ -37,7 +37,7 @@ def main():
     rows = []
     for name, query in QUERIES.items():
         measured = [measure([*DEGSEM, name, folder, *query]) for folder in sys.argv[1:]]
-        rows.append((name, *(f"{seconds / baseline:.1f}x, {peak:.0f} MB" for seconds, peak in measured)))
+        rows.append((name, *(f"{seconds:.1f} s, {peak:.0f} MB" for seconds, peak in measured)))
     print_table(["command", *(Path(folder).name for folder in sys.argv[1:])], rows)
 
 

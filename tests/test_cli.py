@@ -1,4 +1,5 @@
 import csv
+import importlib.metadata
 import json
 import sys
 
@@ -126,6 +127,14 @@ def test_help(cli, command):
     assert f"{command} [OPTIONS]" in cli(command, "--help").out
 
 
+def test_the_version_is_one_everywhere(cli, toy_folder, tmp_path):
+    installed = importlib.metadata.version("degsem")
+    (tmp_path / "words").write_text("book\tthesis\t5\nbook\tstudent\t2\nthesis\tstudent\t3\n")
+    assert cli("--version").out == f"degsem {installed}\n"
+    assert cli("evaluate", toy_folder, "wordsim", tmp_path / "words", "--json").json["degsem_version"] == installed
+    assert f"\nversion: {installed}\n" in (ROOT / "CITATION.cff").read_text()
+
+
 def test_scoring_imports_no_spark_parser_or_pandas(toy_folder):
     done = run(sys.executable, "-X", "importtime", *DEGSEM[1:], "similarity", toy_folder, SENTENCE, SENTENCE)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
@@ -152,6 +161,10 @@ def test_installed_outside_the_checkout(toy_corpus, toy_folder, tmp_path, source
     building = [command, "build", toy_corpus, "--out", "out", "--preset", "thesis", "--set", "vocabulary.min_count=1"]
 
     succeed(pip, "install", f"degsem @ {url}")
+    assert "police/N" in succeed(
+        command, "expect", "en-small", "arrest:root thief:obj", "--role", "nsubj", cwd=tmp_path
+    )
+    assert list(tmp_path.glob("venv/lib/*/site-packages/degsem-*.dist-info/extra_metadata/en-small.md"))
     succeed(command, "explain", toy_folder, SENTENCE, "--html", "page.html", cwd=tmp_path)
     assert 'pip install ".[build]"' in run(*building, cwd=tmp_path, env=env).stderr
     succeed(pip, "install", f"degsem[build] @ {url}")
@@ -187,3 +200,9 @@ def test_the_thesis_preset_trains_nothing_beside_imported_vectors(cli, toy_corpu
 def test_a_title_above_pairs_that_have_no_header_is_not_taken_for_one(cli, toy_folder, tmp_path):
     (tmp_path / "pairs").write_text(f"My items\t\n{SENTENCE}\tbook:obj\n")
     assert "line 1: this is a title or half a pair" in cli("fit", toy_folder, "--pairs", tmp_path / "pairs").failure
+
+
+@pytest.mark.parametrize("command", ["plausibility", "trace"])
+def test_an_empty_file_of_sentences_is_named(cli, toy_folder, tmp_path, command):
+    (tmp_path / "lines").write_text("\n \n")
+    assert "has no sentences" in cli(command, toy_folder, "--file", tmp_path / "lines").failure

@@ -24,7 +24,7 @@ from degsem_core.model.packed.rounding import in_bytes, restored, rounded
 from degsem_core.model.packed.store import unit_by_node
 from degsem_core.model.space import Space
 
-# With these, a model of 100M tokens or more takes about 32 MB. They were chosen on the tune sets.
+# These bring en-small just under 32 MB. They were chosen on the tune sets.
 LEXEMES = 50_000
 LEMMAS, RARE_LEXEMES = 3_000, 22_000  # known by their vectors alone: the first are mostly names and function words
 ROWS = {2: 7_000_000, 3: 1_500_000}  # hyperedges, by size
