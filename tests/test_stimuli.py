@@ -377,13 +377,12 @@ def test_a_rated_table_of_any_shape_is_evaluated_against_a_composer_a_model_or_a
         toy.evaluate(path, columns={"rating": "mean"}, against="thesis")
 
 
-def test_the_manuals_experiment(demo_folder, cli, tmp_path, monkeypatch):
+def test_the_manuals_experiment(cli, tmp_path, monkeypatch):
     page = (ROOT / "docs/stimuli.md").read_text()
     table, command, program = (
         re.search(f"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("csv", "sh", "python")
     )
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "demo").symlink_to(demo_folder)
     (tmp_path / "stimuli.csv").write_text(table)
     assert not cli(*command.split()[1:]).failure
     by_command = pd.read_csv("scored.csv").score

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from degsem.model import Model
 
 Top = Annotated[int, typer.Option(min=1, help="How many to show.")]
-Composer = Annotated[str, typer.Option(help="events, thesis, addition, or another of docs/composers.md.")]
+Composer = Annotated[str, typer.Option(help="events, thesis, addition, or another of docs/thesis.md.")]
 Out = Annotated[Path | None, typer.Option(help="Write to this file: .csv, .xlsx, or else TSV.")]
 Columns = Annotated[
     list[str] | None,
