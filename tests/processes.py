@@ -12,6 +12,8 @@ from pathlib import Path
 DEGSEM = [sys.executable, "-m", "degsem"]
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+# A shell's background job ignores Ctrl-C, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def environment(**more):
@@ -40,7 +42,6 @@ def started(*command, env=None, output=subprocess.DEVNULL):
         stdout=output,
         stderr=output,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores Ctrl-C
     )
     try:
         yield process

@@ -78,6 +78,7 @@ def runs_python(executor):
     return False
 
 
+@pytest.mark.slow
 def test_the_jobs_on_a_cluster_with_s3_survive_the_loss_of_an_executor(cluster, s3, executor_python, toy, tmp_path):
     (master, workers), (system, variables) = cluster, s3
     env = environment(**variables, PYSPARK_PYTHON=str(executor_python), PYSPARK_DRIVER_PYTHON=sys.executable)

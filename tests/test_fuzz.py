@@ -124,5 +124,5 @@ def test_benchmark_files(tmp_path_factory, task, edits):
 )
 def test_vector_files(tmp_path_factory, text, edits):
     with read_or_refused_by_name():
-        space = import_vectors(str(damage(tmp_path_factory, text, edits)))
+        space, _ = import_vectors(str(damage(tmp_path_factory, text, edits)))
         assert len(space.keys) == len(space.vectors)

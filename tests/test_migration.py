@@ -83,6 +83,11 @@ def test_a_lone_model_answers_as_before_and_its_files_stay(released, lone, tmp_p
     assert_same(answers(tmp_path / "converted"), released[1])
 
 
+def test_it_can_be_packed(lone, tmp_path):
+    (model := degsem.load(lone)).pack(tmp_path / "packed")
+    pd.testing.assert_frame_equal(degsem.load(tmp_path / "packed").neighbors("book/N"), model.neighbors("book/N"))
+
+
 def test_a_build_opens_and_takes_another_corpus(cli, spark_context, released, tmp_path):
     out = shutil.copytree(released[0], tmp_path / "build")
     assert_same(answers(out), released[1])

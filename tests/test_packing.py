@@ -70,7 +70,7 @@ def test_scores_stay_close_to_the_whole_models(demo_folder, packed, composer):
 
 
 def test_a_common_word_that_the_graph_lacks_keeps_its_place(demo_folder, packed):
-    sentences = [f"{word}:nsubj win:root game:obj" for word in ("we", "they", "london", "everybody", "team")]
+    sentences = [f"{word}:nsubj win:root game:obj" for word in ("we", "they", "london", "it", "team")]
     theirs, ours = (degsem.load(model).similarity_matrix(sentences) for model in (demo_folder, packed))
     np.testing.assert_allclose(ours, theirs, atol=0.1)
 
