@@ -46,6 +46,15 @@ def test_a_folder_of_that_name_comes_first(toy_folder, toy, tmp_path, monkeypatc
     assert repr(degsem.load("en-small")) == repr(toy)
 
 
+def test_a_slip_in_its_name_is_pointed_out(cli):
+    assert "Did you mean en-small?" in cli("neighbors", "en_small", "book/N").failure
+
+
+def test_without_a_parser_the_error_quotes_what_was_typed(cli, unpacked_once, monkeypatch):
+    monkeypatch.setattr("degsem_core.base.errors.find_spec", lambda _: None)
+    assert "'She cut the ___' has no roles" in cli("expect", "en-small", "She cut the ___").failure
+
+
 def test_it_knows_who_does_what_to_whom(small):
     coffee, airplane = small.fit("pilot:nsubj drink:root", ["coffee:obj", "airplane:obj"]).itertuples()
     assert coffee.score > airplane.score and coffee.verb_fit > 0 > airplane.verb_fit

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from degsem_core.base.errors import DegsemError, suggest
 from degsem_core.base.manifest import FORMAT_VERSION, find_output
 from degsem_core.base.storage import Place, locate
 from degsem_core.model.derived import CONVERTED, find_derived
@@ -17,6 +18,8 @@ def packed_file(model: str | Path) -> Place | None:
     place = locate(model)
     if str(model) == BUNDLED and not place.exists():
         return locate(Path(__file__).with_name(f"{BUNDLED}.degsem"))
+    if place.is_local and not place.exists() and (hint := suggest(str(model), [BUNDLED])):
+        raise DegsemError(f"{model} does not exist.{hint}")
     # A web server answers for a folder as it does for a file.
     return place if place.is_file() and (place.is_local or starts_as_a_pack(place)) else None
 

@@ -39,7 +39,14 @@ class RawText:
             log.warning("The build's parser, %s, is not installed. Text is parsed with %s.", built_with, found)
         return parsers.load(found)
 
+    def _parser_for(self, text: str) -> parsers.Parser:
+        try:
+            return self._parser
+        except DegsemError as error:
+            raise DegsemError(f"{text[:60]!r} has no roles (as in book:obj), so it needs a parser. {error}") from None
+
     def gaps(self, texts: Sequence[str], classes: Sequence[str | None]) -> list[Gap]:
+        self._parser_for(texts[0])  # so that an error quotes the text as it was typed
         filled = [fill_blank(text, word_class) for text, word_class in zip(texts, classes, strict=True)]
         analyses = self.analyse([each.text for each in filled])
         return [
@@ -53,13 +60,7 @@ class RawText:
             raise DegsemError(f"{blank[:80]!r} has a blank. Ask `expect` what fills it, or `fit` how well a word does.")
         if not texts:
             return []
-        try:
-            parser = self._parser
-        except DegsemError as error:
-            raise DegsemError(
-                f"{texts[0][:60]!r} has no roles (as in book:obj), so it needs a parser. {error}"
-            ) from None
-        parts = tracked("parsing", chunks(len(texts), _TEXTS_AT_ONCE))
+        parser, parts = self._parser_for(texts[0]), tracked("parsing", chunks(len(texts), _TEXTS_AT_ONCE))
         return [analysis for some in parts for analysis in self._analyse(parser, texts[some], are_finished)]
 
     def _analyse(self, parser: parsers.Parser, texts: Sequence[str], are_finished: bool) -> list[Analysis]:
