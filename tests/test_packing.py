@@ -110,7 +110,10 @@ def test_every_scoring_command_takes_the_file(cli, packed, tmp_path):
     assert len(cli("score", packed, tmp_path / "items.csv", "--json").json) == 3
     assert cli("evaluate", packed, tmp_path / "items.csv", "--json").json["coverage"] == 1
     assert not cli("explain", packed, SENTENCE, "--html", tmp_path / "page.html").failure
-    assert not cli("report", packed, f"dtfit={tmp_path / 'items.csv'}", "--out", tmp_path / "report.html").failure
+    (tmp_path / "tss").write_text("team\twin\tgame\tarmy\twin\twar\t5\nteam\twin\tgame\tman\tread\tbook\t1\n")
+    files = [f"dtfit={tmp_path / 'items.csv'}", f"tss={tmp_path / 'tss'}"]
+    assert not cli("report", packed, *files, "--out", tmp_path / "report.html").failure
+    assert "phrase vectors are left out" in (tmp_path / "report.html").read_text()
     assert not cli("export", "vectors", packed, "--out", tmp_path / "vectors.txt").failure
     assert not cli("export", "graphml", packed, "book/N", "--out", tmp_path / "book.graphml").failure
     assert cli("info", packed).out.startswith("From Wikipedia.\n")

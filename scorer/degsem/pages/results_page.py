@@ -24,6 +24,9 @@ from degsem_core.base.notices import say
 from degsem_core.model.summary import describe
 
 _THESIS_TASKS = ("relpron", "tss")
+_NO_PHRASES = (
+    "The composers that learn from phrase vectors are left out, as this model has none. A packed one never has."
+)
 _TUNED = "† The defaults of events were chosen on this set, or on part of it, so its figure there is flattering."
 _NO_RATINGS = (
     "The thesis's ratings are not public. To add Tables 6.5, 6.11, 6.12, 7.9 and 7.10, have the items of "
@@ -148,6 +151,7 @@ class _Report:
                 "Tables 6.3, 6.4 and 6.6: MAP on RELPRON, ρ on sentences",
                 columns_of(["composer", *names, "what it is"], rows),
                 "6.4",
+                note="" if has_phrases else _NO_PHRASES,
             )
             yield from (plots.composers(table, names), table)
 
