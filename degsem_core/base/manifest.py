@@ -76,3 +76,9 @@ def find_output(folder: str | Path, stage: str) -> Output:
     if damaged := found.damaged():
         raise DegsemError(f"{found / damaged[0]} is missing or truncated. Copy it again, or run the build again.")
     return found
+
+
+def stage_beside(model: Output, stage: str) -> Output | None:
+    """A stage of the build that a model lies in. A model that was copied out of its build has none."""
+    build = model.folder.parent.parent
+    return read_output(build / stage) if (build / BUILD_MARKER).exists() else None

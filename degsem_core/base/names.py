@@ -41,3 +41,8 @@ def without_particle(phrasal_verb: str) -> str:
 def base_role(role: str) -> str:
     """`obl` for `obl:in`."""
     return role.partition(":")[0]
+
+
+def role_kind(role: str) -> int:
+    """Its place in ROLES, whatever its preposition."""
+    return ROLES.index(base_role(role))

@@ -219,14 +219,14 @@ class Place:
     @contextmanager
     def on_disk(self) -> Iterator[IO[bytes]]:
         """A remote file is fetched in one request, since not every web server can send a part of one."""
-        with self.open() if self.is_local else self._ask("open", block_size=0) as file:
-            if self.is_local:
+        if self.is_local:
+            with self.open() as file:
                 yield file
-                return
-            with tempfile.TemporaryFile() as copy:
-                shutil.copyfileobj(file, copy, 1 << 22)
-                copy.seek(0)
-                yield copy
+            return
+        with self._ask("open", block_size=0) as file, tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy, 1 << 22)
+            copy.seek(0)
+            yield copy
 
     def read_rows(self, rows: range) -> np.ndarray:
         """Neighbouring rows of an array, without fetching the others."""

@@ -435,9 +435,9 @@ class Store:
     def event_summary(self) -> EventSummary:
         return _read(self.output / "events/summary.npy", EventSummary)
 
-    def p_neighbours(self, nodes: Array) -> tuple[Array, Array]:
+    def p_neighbours(self, nodes: Array, top: int | None) -> tuple[Array, Array]:
         """For each node, in the joined space: its nearest nodes, itself first, and their cosines."""
-        return self._p_neighbours[0][nodes], self._p_neighbours[1][nodes]
+        return self._p_neighbours[0][nodes, :top], self._p_neighbours[1][nodes, :top]
 
     @cached_property
     def _p_neighbours(self) -> tuple[Array, Array]:

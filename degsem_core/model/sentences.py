@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from degsem_core.base import limits, names
 from degsem_core.base.arrays import Array, ranges, run_starts
 from degsem_core.base.errors import DegsemError
-from degsem_core.base.manifest import BUILD_MARKER, Output, read_output
+from degsem_core.base.manifest import Output, stage_beside
 
 if TYPE_CHECKING:
     from degsem_core.corpus.blocks import Block
@@ -54,11 +54,11 @@ def table(block: "Block", found: "Extraction", first_sentence: int) -> pa.Table:
 
 
 def events_beside(model: Output) -> Output:
-    build = model.folder.parent.parent
-    events = read_output(build / "events") if (build / BUILD_MARKER).exists() else None
+    events = stage_beside(model, "events")
     if not events:
         raise DegsemError("A model holds no corpus text. Give the folder of the build that it came from.")
     if not events.table("sentences"):
+        build = model.folder.parent.parent
         raise DegsemError(f"This build has not kept its sentences. To add them, run: degsem build --out {build}")
     return events
 

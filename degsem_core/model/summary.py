@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict, cast
 
-from degsem_core.base.manifest import BUILD_MARKER, Output, find_output, read_output
+from degsem_core.base.manifest import Output, find_output, read_output, stage_beside
 from degsem_core.base.storage import locate
 from degsem_core.model.derived import TABLES, find_derived
 from degsem_core.model.opening import open_store, packed_file
@@ -59,8 +59,8 @@ def _parquet_in(output: Output) -> list[str]:
 
 def parquet_holders(model: Output) -> dict[str, Output]:
     """Where a model's tables are as Parquet: in it, exported beside it, or in the very stages that it was made of."""
-    build, sources = model.folder.parent.parent, model.facts.get("sources", {})
-    stages = [read_output(build / stage) for stage in sources if (build / BUILD_MARKER).exists()]
+    sources = model.facts.get("sources", {})
+    stages = [stage_beside(model, stage) for stage in sources]
     outputs = [stage for stage in stages if stage and stage.fingerprint == sources[stage.stage] and not stage.damaged()]
     outputs += filter(None, [find_derived(model, TABLES), model])
     return {table.removesuffix(".parquet"): output for output in outputs for table in _parquet_in(output)}

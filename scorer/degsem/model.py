@@ -21,7 +21,7 @@ from degsem.reading.sentences import is_structured
 from degsem_core.base.arrays import Array
 from degsem_core.base.errors import DegsemError
 from degsem_core.base.storage import locate, writing
-from degsem_core.model.opening import open_store, packed_file
+from degsem_core.model.opening import open_store
 from degsem_core.model.summary import Description, describe
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Model(Generic[Table]):
         self.lexicon, self.graph = self.knowledge.lexicon, self.knowledge.graph
         self.reader = self.knowledge.reader
         self._scorers: dict[str, Scorer] = {}
-        self._folder = (packed_file(folder) or locate(folder)).url
+        self._folder = (self.store.output.folder if self.store.is_packed else locate(folder)).url
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the same files, once, and shares their pages."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from degsem_core.base.arrays import Array, narrowed, sort_order
+from degsem_core.base.arrays import Array, narrowed, run_lengths, sort_order
 from degsem_core.base.rows import Rows
 from degsem_core.model.edges import Edges
 from degsem_core.model.packed.rounding import Arrays
@@ -36,7 +36,7 @@ def directed(name: str, arrays: Arrays, size: int, nodes: Array) -> Edges:
     for number in range(2 * size):
         stored, starts = arrays[f"{name}/{number}"], np.flatnonzero(restarts)
         sums = np.cumsum(stored, dtype=np.uint32)  # it may wrap around, and the differences are right all the same
-        sums -= np.repeat(sums[starts] - stored[starts], np.diff(starts, append=len(stored)))
+        sums -= np.repeat(sums[starts] - stored[starts], run_lengths(starts, len(stored)))
         columns.append(sums.astype(np.uint16) if number < size else nodes[sums])
         restarts |= stored != 0
     roles, words = columns[:size], columns[size:]

@@ -1,6 +1,5 @@
 """A packed model, each part of which is unpacked into memory when it is first needed."""
 
-from collections.abc import Mapping
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -27,17 +26,16 @@ from degsem_core.model.layout import (
 from degsem_core.model.network import Weights
 from degsem_core.model.packed import hyperedges
 from degsem_core.model.packed.container import Container
-from degsem_core.model.packed.rounding import Arrays, from_bytes, restored
+from degsem_core.model.packed.rounding import from_bytes, restored
 from degsem_core.model.space import Space, as_keys
 from degsem_core.model.vectors import Vectors
 
 _WORDS_AT_ONCE = 512
 
 
-def unit_by_node(arrays: Arrays | Mapping[str, Array], words: Array | None = None) -> Array:
-    """By rank, each lexeme's word vector at length 1, or zero."""
-    words = unit(restored("words", arrays)) if words is None else words
-    return Vectors(words).take(arrays["words/of_lexemes"].astype(int) - 1)
+def unit_by_rank(words: Array, of_lexemes: Array) -> Array:
+    """Each lexeme's row of the `words`, which `of_lexemes` numbers from 1, or zero."""
+    return Vectors(words).take(of_lexemes.astype(int) - 1)
 
 
 class PackedStore(Store):
@@ -98,7 +96,7 @@ class PackedStore(Store):
 
     @cached_property
     def unit_vectors(self) -> Vectors:
-        return Vectors(unit_by_node(self._file, self.words.vectors.values), places=self._ranks)
+        return Vectors(unit_by_rank(self.words.vectors.values, self._file["words/of_lexemes"]), places=self._ranks)
 
     @cached_property
     def _joined(self) -> Array:
@@ -117,7 +115,7 @@ class PackedStore(Store):
         centres = {f"{name}_centre": file[f"centres/{name}"] for name in self.joining.shares}
         return EventSummary(file["mass"][:, :, self._ranks].astype(np.float32) ** 2, file["common"], **centres)
 
-    def p_neighbours(self, nodes: Array) -> tuple[Array, Array]:
+    def p_neighbours(self, nodes: Array, top: int | None) -> tuple[Array, Array]:
         """Sought when they are first asked for, which is quicker than unpacking them all."""
         new = np.array(sorted(set(nodes.tolist()) - self._nearest.keys()), int)
         for word_class in np.unique(self.lexicon.classes[new]).tolist():
@@ -125,8 +123,8 @@ class PackedStore(Store):
             for some in (members[rows] for rows in chunks(len(members), _WORDS_AT_ONCE)):
                 found = self.joining.nearest(self.event_vectors[some], some, *self._pool(word_class))
                 self._nearest.update(zip(some.tolist(), zip(*found, strict=True), strict=True))
-        found_nodes, cosines = ([self._nearest[node][part] for node in nodes.tolist()] for part in (0, 1))
-        shape = len(nodes), self.joining.neighbours
+        found_nodes, cosines = ([self._nearest[node][part][:top] for node in nodes.tolist()] for part in (0, 1))
+        shape = len(nodes), len(range(self.joining.neighbours)[:top])
         return np.array(found_nodes, np.int32).reshape(shape), np.array(cosines, np.float32).reshape(shape)
 
     def _find_pool(self, word_class: int) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """Choosing what a packed model keeps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import deepcopy
 from functools import reduce
 from pathlib import PurePath
@@ -12,7 +12,7 @@ import pyarrow as pa
 from degsem_core.base import names
 from degsem_core.base.arrays import Array, commonest, narrowed, unit
 from degsem_core.base.columns import sum_counts
-from degsem_core.base.manifest import BUILD_MARKER, read_output
+from degsem_core.base.manifest import stage_beside
 from degsem_core.base.rows import Rows, concatenate
 from degsem_core.base.storage import Place, fingerprint
 from degsem_core.model.edges import table_name
@@ -21,7 +21,7 @@ from degsem_core.model.layout import Learned, Store
 from degsem_core.model.packed import hyperedges
 from degsem_core.model.packed.container import as_bytes, file_bytes
 from degsem_core.model.packed.rounding import in_bytes, restored, rounded
-from degsem_core.model.packed.store import unit_by_node
+from degsem_core.model.packed.store import unit_by_rank
 from degsem_core.model.space import Space
 
 # These bring en-small just under 32 MB. They were chosen on the tune sets.
@@ -42,7 +42,7 @@ def pack(store: Store, about: str = "") -> bytes:
     ranks[by_rank] = np.arange(len(by_rank))
 
     arrays = _lexicon(store, by_rank, ranks) | _words(store, by_rank)
-    given = unit_by_node(arrays)
+    given = unit_by_rank(unit(restored("words", arrays)), arrays["words/of_lexemes"])
     arrays |= rounded("joined", store.event_vectors[by_rank], COARSENESS["joined"], given)
     if store.learned:
         arrays |= _learned(store.learned, by_rank, restored("joined", arrays, given))
@@ -115,14 +115,14 @@ def _distinct(rows: Array) -> Array:
 
 def _other_words(store: Store) -> Iterator[tuple[Array, int]]:
     """Their vectors' rows, and how many may be kept. Only a build knows which are the commonest."""
-    build = (store.original or store.output).folder.parent.parent
     if len(store.words.keys) <= LEMMAS + RARE_LEXEMES:
         yield np.arange(len(store.words.keys)), LEMMAS + RARE_LEXEMES
-    elif (build / BUILD_MARKER).exists():
-        if lemmas := read_output(build / "lemmas"):
-            yield store.words.rows_of_lemmas(_commonest_words(lemmas.table("counts"), "lemma")), LEMMAS
-        if events := read_output(build / "events"):
-            yield store.words.rows(_commonest_words(events.table("lexemes"), "lexeme")), RARE_LEXEMES
+        return
+    model = store.original or store.output
+    if lemmas := stage_beside(model, "lemmas"):
+        yield store.words.rows_of_lemmas(_commonest_words(lemmas.table("counts"), "lemma")), LEMMAS
+    if events := stage_beside(model, "events"):
+        yield store.words.rows(_commonest_words(events.table("lexemes"), "lexeme")), RARE_LEXEMES
 
 
 def _commonest_words(parts: list[Place], column: str) -> list[str]:
@@ -152,22 +152,22 @@ def _hyperedges(store: Store, size: int, ranks: Array) -> tuple[Rows, int]:
     ranks = np.where(Graph(store).is_placeholder, -1, ranks) if size > 2 else ranks
     wanted = np.isin(store.roles, _TRANSITIVE) | (size == 2)
 
-    def parts(keep: Callable[[Array], Any]) -> Iterator[Rows]:
+    def parts(least: int) -> Iterator[Rows]:
         for shard in store.counts[size]:
             edges = store.keys.edges(shard)
-            yield hyperedges.undirected(edges[wanted[np.stack(edges.roles)].all(axis=0) & keep(edges.count)], ranks)
+            kept = wanted[np.stack(edges.roles)].all(axis=0) & (edges.count >= least)
+            yield hyperedges.undirected(edges[kept], ranks)
 
     by_count = sum(
-        np.bincount(np.minimum(rows.count, _COUNTS_TOLD_APART), minlength=_COUNTS_TOLD_APART + 1)
-        for rows in parts(np.isfinite)
+        np.bincount(np.minimum(rows.count, _COUNTS_TOLD_APART), minlength=_COUNTS_TOLD_APART + 1) for rows in parts(1)
     )
     least = max(int((np.cumsum(np.asarray(by_count)[::-1]) > ROWS[size]).sum()), 1)
-    return concatenate(list(parts(lambda counts: counts >= least))), least
+    return concatenate(list(parts(least))), least
 
 
 def _mass(pairs: Rows, roles: list[str], lexemes: int) -> Array:
     """As EventSummary has it, but by rank, and of the pairs that are kept."""
-    kinds = np.array([names.ROLES.index(names.base_role(role)) for role in roles])
+    kinds = np.array([names.role_kind(role) for role in roles])
     mass, (first_role, second_role, first, second) = (
         np.zeros((len(names.ROLES), len(names.ROLES), lexemes)),
         pairs.columns,

@@ -55,7 +55,7 @@ def factorise_graph(
 
 
 def _kinds(vocabulary: Vocabulary, pairs: Edges) -> list[Array]:
-    kind = np.array([names.ROLES.index(names.base_role(role)) for role in vocabulary.roles.to_pylist()])
+    kind = np.array([names.role_kind(role) for role in vocabulary.roles.to_pylist()])
     return [kind[roles] for roles in pairs.roles]
 
 

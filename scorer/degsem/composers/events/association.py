@@ -113,5 +113,5 @@ class Associations:
 def _kinds(role: str) -> slice:
     if role == ANY_NOUN_ROLE:
         return slice(1, None)  # `root` is the first kind
-    kind = names.ROLES.index(names.base_role(role))
+    kind = names.role_kind(role)
     return slice(kind, kind + 1)

@@ -37,7 +37,7 @@ class EventSpace:
 
     def neighbours(self, words: Words, classes: str | Sequence[str], top: int | None = None) -> tuple[Array, Array]:
         """The p-neighbours of a flat array of words, each word first among its own, and their cosines."""
-        nodes, cosines = (each[:, :top] for each in self._store.p_neighbours(np.maximum(words.nodes, 0)))
+        nodes, cosines = self._store.p_neighbours(np.maximum(words.nodes, 0), top)
         for index in np.flatnonzero(words.nodes < 0).tolist():
             found = self._outsider(int(words.rows[index]), classes if isinstance(classes, str) else classes[index])
             nodes[index], cosines[index] = (each[:top] for each in found)
